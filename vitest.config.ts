@@ -12,16 +12,27 @@ const textImports = {
       : null,
 };
 
+/** Nor does it know `with { type: "bytes" }`. */
+const byteImports = {
+  name: "byte-imports",
+  enforce: "pre" as const,
+  load: (id: string) =>
+    id.endsWith(".wasm")
+      ? `import fs from "node:fs"; export default new Uint8Array(fs.readFileSync(${JSON.stringify(id)}))`
+      : null,
+};
+
 // For tests that call the code in their own process. `Project` does the same for the programs that it starts.
 process.env.GIT_CEILING_DIRECTORIES = tmpdir();
 
 const project = (name: string, include: string[], exclude: string[] = []) => ({
-  plugins: [textImports],
+  plugins: [textImports, byteImports],
   test: {
     name,
     include,
     exclude,
     testTimeout: name === "agents" ? 300_000 : 120_000,
+    server: { deps: { inline: [/\.wasm$/] } },
     hookTimeout: 600_000,
     expect: { requireAssertions: true },
   },

@@ -18,7 +18,7 @@ const { outputFiles, metafile } = await build({
   platform: "neutral",
   mainFields: ["module", "main"],
   external: ["node:*"],
-  alias: { "node:assert": `./${ASSERT}` },
+  alias: { "node:assert": `./${ASSERT}`, "module": "node:module", "fs/promises": "node:fs/promises" },
   // CommonJS dependencies ask for Node's modules with `require`, which an ES module does not have.
   banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
   minifyWhitespace: true,

@@ -11,6 +11,7 @@ const LAYERS = [
   ["fleet", "ledger"],
   ["proxy"],
   ["system"],
+  ["code"],
   ["host"],
   ["task"],
   ["agents"],
