@@ -34,6 +34,24 @@ onBothRuntimes((setUp) => {
     expect((await proxy.task(task)).next).toMatchObject({ action: "continue", failures: 0 });
   });
 
+  test("a prompt goes to an endpoint of its tier that fits, and a refusal names one that would", async () => {
+    const { proxy } = await setUp(undefined, [
+      ...windowOf(1000),
+      { name: "heavy", tier: "executor-heavy", quirks: { max_context: 2000 } },
+      { name: "big", tier: "reasoner", quirks: { max_context: 4000 } },
+    ]);
+    const send = (count, headers = {}) => proxy.chat(null, ask(words(count)), { headers });
+    const servedBy = async (count, headers) => (await send(count, headers)).headers["x-anchor-endpoint"];
+    expect(await servedBy(900)).toBe("local");
+    expect(await servedBy(1500)).toBe("heavy");
+    expect(await servedBy(900, { "x-anchor-min-window": "1200" })).toBe("heavy");
+    expect(await servedBy(900, { "x-anchor-min-window": "3000" })).toBe("local");
+    expect((await send(3000)).body.error.message).toContain('It would fit the endpoint "big" (tier reasoner).');
+    expect((await send(5000)).body.error.message).not.toContain("would fit");
+    const counted = await proxy.api("POST", "/v1/messages/count_tokens", ask("Hi", { model: "executor" }));
+    expect(counted.headers["x-anchor-window"]).toBe("2000");
+  });
+
   test("tools and tool results count, and an image's base64 does not", async () => {
     const { proxy } = await setUp(undefined, windowOf(3000));
     const statusOf = async (fields) =>

@@ -3,6 +3,7 @@ import type { Context } from "hono";
 import { autoRole } from "../../fleet/classify.ts";
 import { isRole, type Registry, type Role } from "../../fleet/registry.ts";
 import { groupsOfRole, type Route, type RoutedTask, routePinned, routeRole } from "../../fleet/routing.ts";
+import { withWindow } from "../../fleet/windows.ts";
 import { type Admission, readAdmission } from "../../ledger/admission.ts";
 import { SESSION_PREFIX } from "../../rules/session.ts";
 import { isTier, type Tier, TIERS } from "../../rules/tiers.ts";
@@ -27,6 +28,8 @@ export interface CallRequest {
   role: Role | undefined;
   /** The tier at which the caller wants a role call to start. */
   startAt: Tier | undefined;
+  /** The smallest window that the caller wants, which leaves room for the reply too. */
+  minWindow: number;
   streaming: boolean;
 }
 
@@ -60,6 +63,8 @@ export async function admit(call: Call, { req }: Context<AppEnv>): Promise<CallR
   if (startAt !== undefined && !isTier(startAt)) {
     throw badRequest("invalid_request", `x-anchor-tier takes one of: ${TIERS.join(", ")}.`);
   }
+  const minWindow = Number(headers["x-anchor-min-window"] ?? 0);
+  if (Number.isNaN(minWindow)) throw badRequest("invalid_request", "x-anchor-min-window takes a number of tokens.");
 
   let role = isRole(model) ? model : undefined;
   if (model === "auto") {
@@ -75,6 +80,7 @@ export async function admit(call: Call, { req }: Context<AppEnv>): Promise<CallR
     admission,
     role,
     startAt,
+    minWindow,
     streaming: stream === true,
   };
 }
@@ -86,8 +92,10 @@ export async function readState({ services, task }: Call, credentials: Credentia
   return admission;
 }
 
-export function routeOf(call: Call, { role, startAt }: CallRequest, registry: Registry, task: RoutedTask): Route {
-  return role
+export function routeOf(call: Call, request: CallRequest, registry: Registry, task: RoutedTask): Route {
+  const { role, startAt, minWindow } = request;
+  const route = role
     ? routeRole(registry, role, task, startAt)
     : routePinned(registry, call.requested, call.protocol.name, task);
+  return minWindow > 0 ? withWindow(route, minWindow) : route;
 }

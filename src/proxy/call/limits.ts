@@ -2,6 +2,7 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { Target } from "../../fleet/routing.ts";
 import { HOW_TO_RAISE_OLLAMA } from "../../fleet/summary.ts";
+import { wouldFit } from "../../fleet/windows.ts";
 import type { Admission } from "../../ledger/admission.ts";
 import type { Held } from "../../ledger/reservations.ts";
 import { fitBudget, tightest } from "../../rules/budget.ts";
@@ -9,6 +10,7 @@ import type { ReservationRequest } from "../../rules/spend.ts";
 import { NATIVE_CAP, requestedCap, withCap } from "../../wire/output-cap.ts";
 import type { Protocol } from "../../wire/protocol.ts";
 import { badRequest, promptTooLong } from "../../wire/refusal.ts";
+import type { Services } from "../services.ts";
 import { checkOllamaWindow, isOllama, mayBeCut } from "./ollama.ts";
 import type { SideChannel } from "./side-channel.ts";
 import { capsOn, claimOn, sizeCall, withBoundedCost } from "./spend-cap.ts";
@@ -48,11 +50,12 @@ interface Setting {
   admission: Admission;
   learnt: Learnt;
   side: SideChannel;
+  registry: Services["registry"];
 }
 
 export async function applyLimits(
   request: JsonObject,
-  { protocol, target, admission, learnt, side }: Setting,
+  { protocol, target, admission, learnt, side, registry }: Setting,
 ): Promise<{ body: JsonObject; sizes: Sizes; dropped: string[] }> {
   const { quirks, price, name } = target.endpoint;
   const { task } = admission;
@@ -87,10 +90,12 @@ export async function applyLimits(
   const fit = await fitBudget(texts, { window, output, model: target.model });
   const { prompt } = fit;
   if (!fit.fits) {
-    const advice = loadedWindow ? ` ${HOW_TO_RAISE_OLLAMA}` : "";
-    throw promptTooLong(
-      `${prompt} tokens > ${window} maximum. Anchor never truncates: shorten the prompt or split the task.${advice}`,
-    );
+    const advice = [
+      "Anchor never truncates: shorten the prompt or split the task.",
+      loadedWindow && HOW_TO_RAISE_OLLAMA,
+      !loadedWindow && prompt <= (task.context_window ?? Infinity) && wouldFit(await registry.current(), prompt),
+    ];
+    throw promptTooLong(`${prompt} tokens > ${window} maximum. ${advice.filter(Boolean).join(" ")}`);
   }
 
   let cap = fit.output;

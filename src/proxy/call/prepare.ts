@@ -62,6 +62,7 @@ export async function prepare(
     admission,
     learnt,
     side,
+    registry: call.services.registry,
   });
   call.dropped = [...adapted.dropped, ...unbounded];
   call.repairs = adapted.repairs;

@@ -3,6 +3,7 @@ import { rateLimitHeaders } from "../../fleet/faults.ts";
 import type { Route, Target } from "../../fleet/routing.ts";
 import type { Admission } from "../../ledger/admission.ts";
 import type { Cooldown } from "../../ledger/cooldowns.ts";
+import { rankOf } from "../../rules/tiers.ts";
 import { Refusal } from "../../wire/refusal.ts";
 import { type Credentials, hashKey } from "../access.ts";
 import type { Setback } from "./ask.ts";
@@ -59,9 +60,10 @@ export class Search {
     const { wanted, spare, beyond } = rankTargets(this.call, route, task);
     this.#first ??= wanted[0]!.endpoint.name;
     const blockOf = (target: Target): Block | undefined => this.#blockOf(target, this.#cooldownOf(target, cooldowns));
-    // A prompt that fits nowhere it belongs is refused, not sent up a tier.
+    // A prompt that fits nowhere in its tier is refused, not sent to another.
+    const isOfTier = ({ tier }: Target): boolean => rankOf(tier) === rankOf(wanted[0]!.tier);
     const fitsNowhere = wanted.every((target) => blockOf(target)?.kind === "unfit");
-    const targets = fitsNowhere ? wanted : [...wanted, ...spare];
+    const targets = [...wanted, ...fitsNowhere ? spare.filter(isOfTier) : spare];
     if (targets.map(blockOf).some((block) => block?.kind === "rationed" && block.isLimit)) targets.push(...beyond);
 
     const free = targets.filter((target) => !blockOf(target));

@@ -1,6 +1,7 @@
 // The routes that agents call. Each also stands under /t/:task.
 import * as z from "zod";
 import { modelNames } from "../../fleet/routing.ts";
+import { widestWindow } from "../../fleet/windows.ts";
 import { countClosely, tightest } from "../../rules/budget.ts";
 import { chat } from "../../wire/chat.ts";
 import { messages } from "../../wire/messages.ts";
@@ -30,8 +31,7 @@ function modelRoute(protocol: Protocol, title: string): ApiRoute {
 const countTokens: ApiRoute = {
   method: "POST",
   path: "/v1/messages/count_tokens",
-  summary:
-    "The prompt's size as the budget gate counts it. The x-anchor-window header holds the window, if there is one",
+  summary: "The prompt's size as the budget gate counts it. The x-anchor-window header holds the tier's widest window",
   access: "agent",
   body: modelRequest,
   response: z.object({ input_tokens: z.int() }),
@@ -39,11 +39,10 @@ const countTokens: ApiRoute = {
     const call = new Call(services, messages, context.env);
     const request = await admit(call, context);
     const { task } = request.admission;
-    const { preferred, escalated } = routeOf(call, request, await services.registry.current(), task);
-    const targets = preferred.flat();
-    const { endpoint, model } = targets[0]!;
-    const window = tightest(task.context_window, ...targets.map((target) => target.endpoint.quirks.max_context));
-    const body = escalated ? await withEscalationNote(call, request.body.fields) : request.body.fields;
+    const route = routeOf(call, request, await services.registry.current(), task);
+    const { endpoint, model } = route.preferred[0]![0]!;
+    const window = tightest(task.context_window, widestWindow(route));
+    const body = route.escalated ? await withEscalationNote(call, request.body.fields) : request.body.fields;
     return Response.json({ input_tokens: await countClosely(messages.prompt(body), { window, model }) }, {
       headers: {
         "x-anchor-endpoint": endpoint.name,
