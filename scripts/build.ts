@@ -3,7 +3,12 @@ import { build, stop } from "esbuild";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 const ASSERT = "scripts/stand-ins/assert.cjs";
-const LAZY_IMPORT = /\bimport\(("\.\/[^"]+\.js")\)/g;
+const REWRITES = new Map([
+  // Before it starts, Deno reads every file that a literal import names, dynamic or not. That would double start-up.
+  [/\bimport\(("\.\/[^"]+\.js")\)/g, "import(String($1))"],
+  // The lodash in secretlint looks for Node's helpers, and does as well without. The look would load Deno's Node layer.
+  [/\bfreeGlobal\.process\b/g, "undefined"],
+]);
 
 const outdir = Deno.args[0] ?? "dist";
 const { outputFiles, metafile } = await build({
@@ -18,7 +23,15 @@ const { outputFiles, metafile } = await build({
   platform: "neutral",
   mainFields: ["module", "main"],
   external: ["node:*"],
-  alias: { "node:assert": `./${ASSERT}`, "module": "node:module", "fs/promises": "node:fs/promises" },
+  alias: {
+    "node:assert": `./${ASSERT}`,
+    // Node's own POSIX code. Deno's version needs its Node layer, which takes half as long to load as Deno does to start.
+    "node:path": "path-browserify",
+    "module": "node:module",
+    "fs/promises": "node:fs/promises",
+  },
+  // The first use of `process` loads that layer too.
+  define: { "process.cwd": "Deno.cwd" },
   // CommonJS dependencies ask for Node's modules with `require`, which an ES module does not have.
   banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
   minifyWhitespace: true,
@@ -34,15 +47,13 @@ const asserting = Object.keys(metafile.inputs).filter((file) =>
 if (asserting.length === 0) throw new Error(`Nothing imports node:assert. Delete ${ASSERT}.`);
 const usesMember = asserting.find((file) => /\bassert\.\w+\(/.test(readFileSync(file, "utf8")));
 if (usesMember) throw new Error(`${usesMember} calls a member of node:assert, which ${ASSERT} lacks.`);
-if (!outputFiles.some(({ text }) => text.match(LAZY_IMPORT))) {
-  throw new Error("The bundle has no lazy import to rewrite. Correct LAZY_IMPORT in scripts/build.ts.");
-}
+const unmatched = REWRITES.keys().find((pattern) => !outputFiles.some(({ text }) => text.match(pattern)));
+if (unmatched) throw new Error(`Nothing in the bundle matches ${unmatched}. Correct REWRITES in scripts/build.ts.`);
 
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
 for (const { path, text } of outputFiles) {
-  // Before it starts, Deno reads every file that a literal import names, dynamic or not. That would double start-up.
-  writeFileSync(path, text.replace(LAZY_IMPORT, "import(String($1))"));
+  writeFileSync(path, REWRITES.entries().reduce((code, [pattern, to]) => code.replace(pattern, to), text));
 }
 
 // The bundle holds other people's code, whose licences have to travel with it.

@@ -1,4 +1,6 @@
-import { parseArgs } from "node:util";
+// The parser of node:util, which loads in a fraction of the time.
+// @ts-types="node:util"
+import { parseArgs } from "@pkgjs/parseargs";
 import { AnchorError, type ExitCode, messageOf } from "../base/errors.ts";
 
 export interface Option {

@@ -1,6 +1,7 @@
 // Reads YAML against a zod schema, with errors that a person can act on: file, line, field, and the nearest valid value.
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { AnchorError, messageOf } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 
@@ -32,7 +33,7 @@ export function parseYaml<Schema extends z.ZodType>(
   throw new AnchorError(
     result.error.issues.slice(0, MAX_ERRORS_SHOWN).map((issue) => {
       const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]!] : issue.path;
-      return `${place(offsetOf(document, path))}: ${z.core.toDotPath(path) || "the file"} ${issue.message}`;
+      return `${place(offsetOf(document, path))}: ${toDotPath(path) || "the file"} ${issue.message}`;
     }).join("\n"),
   );
 }

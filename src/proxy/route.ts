@@ -1,6 +1,7 @@
 // A management route as data, so that its checks and its entry in /openapi.json come from the same schemas.
 import type { Context } from "hono";
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { didYouMean } from "../base/nearest.ts";
 import type { Grant } from "../ledger/admission.ts";
 import { badRequest } from "../wire/refusal.ts";
@@ -82,7 +83,7 @@ function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.ou
   });
   if (result.success) return result.data;
   const problems = result.error.issues.slice(0, 10).map(({ path, message }) =>
-    path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message
+    path.length > 0 ? `${toDotPath(path)}: ${message}` : message
   );
   throw badRequest("invalid_request", problems.join("; "));
 }

@@ -1,5 +1,6 @@
 // A short text that changes whenever a file's content or kind does.
-import { createHash } from "node:crypto";
+import { sha256 } from "@noble/hashes/sha2";
+import { bytesToHex } from "@noble/hashes/utils";
 import { statOf } from "./files.ts";
 
 export const ABSENT = "absent";
@@ -22,9 +23,17 @@ export function parseFingerprint(fingerprint: string): { isExecutable: boolean; 
   return digest ? { isExecutable: executable !== "0", digest } : undefined;
 }
 
+/** The native hash is many times faster, but takes as long to load as this much takes to hash without it. */
+const WORTH_NATIVE_BYTES = 2 ** 21;
+let hashedBytes = 0;
+
 /** The first 16 hex digits of the SHA-256. */
 export function digestOf(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+  hashedBytes += content.length;
+  const hex = hashedBytes < WORTH_NATIVE_BYTES
+    ? bytesToHex(sha256(content))
+    : process.getBuiltinModule("node:crypto").hash("sha256", content);
+  return hex.slice(0, 16);
 }
 
 /** A file's bytes, if they can be read. Containers leave files that only root may read. */

@@ -1,5 +1,5 @@
 // A runner's words as a model should read them.
-import { stripVTControlCharacters } from "node:util";
+import stripAnsi from "strip-ansi";
 
 const MESSAGE_CHARACTERS = 1500;
 
@@ -15,7 +15,7 @@ const RUST_FRAME = /^ +\d+: .*\n +at .*(?:\/rustc|\/rustlib|\/registry\/src)\/.*
 
 /** Without colours, other control characters or carriage returns. */
 export function plainText(output: string): string {
-  return stripVTControlCharacters(output).replace(/\r\n?/g, "\n").replace(/(?![\n\t])\p{Cc}/gu, "");
+  return stripAnsi(output).replace(/\r\n?/g, "\n").replace(/(?![\n\t])\p{Cc}/gu, "");
 }
 
 /** Plain text without dependencies' stack frames, and with paths that start at `cwd`. */

@@ -1,6 +1,6 @@
 // Puts the old tests and runner settings back into a file that also holds the product.
 import { basename } from "node:path";
-import { isDeepStrictEqual } from "node:util";
+import { dequal } from "dequal";
 import * as toml from "smol-toml";
 import { asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { docTestsOf, type RustItem, rustTestsOf } from "./rust-tests.ts";
@@ -58,7 +58,7 @@ function restoreKeys(before: string, after: string, format: Format, keys: string
   const [old, now] = [before, after].map((text) => parsed(text, format));
   if (!old || !now) return after;
   const restored = keys.reduce((whole, key) => withOldValue(whole, old, key.split(".")), now);
-  return isDeepStrictEqual(restored, now) ? after : `${format.stringify(restored).trimEnd()}\n`;
+  return dequal(restored, now) ? after : `${format.stringify(restored).trimEnd()}\n`;
 }
 
 function parsed(text: string, format: Format): JsonObject | undefined {

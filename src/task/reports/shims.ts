@@ -1,6 +1,5 @@
 // Shell scripts that stand in for some programs at the front of a check's PATH. Each takes its folder off the PATH
 // before it starts the real program, so that it can never be found twice, as a version manager's own shim might.
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { shellQuote } from "../../base/shell.ts";
 import { ownCommand } from "../../system/own-command.ts";
@@ -63,5 +62,12 @@ export function writeShims(hooks: string, path: string): string {
 }
 
 function isOnPath(program: string, path: string): boolean {
-  return path.split(":").some((folder) => existsSync(join(folder, program)));
+  return path.split(":").some((folder) => {
+    try {
+      return Deno.statSync(join(folder, program)).isFile;
+    } catch {
+      // A folder on the PATH may be missing, or another user's.
+      return false;
+    }
+  });
 }
