@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 /** Vite does not know `with { type: "text" }`, which Deno and the bundler do. */
@@ -24,6 +25,7 @@ const byteImports = {
 
 // For tests that call the code in their own process. `Project` does the same for the programs that it starts.
 process.env.GIT_CEILING_DIRECTORIES = tmpdir();
+process.env.ANCHOR_WORKTREES_DIR = join(tmpdir(), "anchor-test-worktrees");
 
 const project = (name: string, include: string[], exclude: string[] = []) => ({
   plugins: [textImports, byteImports],

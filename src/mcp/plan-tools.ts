@@ -71,7 +71,8 @@ export const planTools = [
       const lines: string[] = [];
       const place = await claimPlan(root, worker, { name: slug, recover, warn: (line) => lines.push(line) });
       if (!place) return [...lines, "No plan fits. plans_list says why."].join("\n");
-      const folder = worktree ? ` in ${await enterClaimed(root, place, worker.agentId)}` : ", cut from dev";
+      const settings = { agentId: worker.agentId, onNote: (note: string) => lines.push(note) };
+      const folder = worktree ? ` in ${await enterClaimed(root, place, settings)}` : ", cut from dev";
       const claimed = `You hold ${place.slug}. Commit your work on ${branchNameOf(place)}${folder}.`;
       return [...lines, claimed, "", loadPlan(root, place).text].join("\n");
     },

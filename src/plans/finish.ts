@@ -54,7 +54,7 @@ export async function finishPlan(root: string, request: FinishRequest): Promise<
     return { place, plan: loadPlan(root, place) };
   });
   const checks = checksOf(plan);
-  const { cwd = here, branch, fork, changed = [] } = await committedWork(root, place, worker) ?? {};
+  const { cwd = here, branch, fork, changed = [] } = await committedWork(root, place, request) ?? {};
   const options = { ...request, commands: checks, model: worker.model, written: changed };
   const verification = await judgeBranch(await taskOfPlan(plan, cwd), fork, options);
   const finish = { place, branch, verification, outsideTouches: outsideTouches(plan, changed) };
@@ -120,12 +120,12 @@ async function taskOfPlan(plan: Plan, root: string): Promise<Task> {
 async function committedWork(
   root: string,
   place: PlanPlace,
-  { agentId }: Worker,
+  { worker: { agentId }, onNote }: FinishRequest,
 ): Promise<{ cwd: string; branch: Branch; fork: string; changed: string[] } | undefined> {
   const branch = await findBranch(root, branchNameOf(place));
   if (!branch) return undefined;
   const checkout = await checkoutOf(root, branch.name);
-  const cwd = checkout ? rootIn(checkout, root) : await enterWorktree(root, place, agentId);
+  const cwd = checkout ? rootIn(checkout, root) : await enterWorktree(root, place, { agentId, onNote });
   await recoverSwap(cwd);
   await assertCommitted(cwd, branch.name);
 

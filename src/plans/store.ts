@@ -13,14 +13,19 @@ import { type PlanRecord, removeRecord, writeRecord } from "./record.ts";
 import { type Actor, assertMove, type Lane, LANES, pathOf, placeIn, placeOf, type PlanPlace } from "./rules/lanes.ts";
 import { MAX_PLAN_BYTES, type Plan, readPlan } from "./rules/plan.ts";
 import { assertAttended } from "./unattended.ts";
+import { settleWorktrees } from "./worktrees/home.ts";
 
 const MAX_NOTE = 50_000;
 
 /** The root whose `.plans/` holds the plans. The other functions of this folder take it as `root`. */
 export function plansRoot(folder = "."): string {
   const root = mainCheckout(folder);
-  if (statOf(join(root, ".plans"))?.isDirectory) return root;
-  throw new AnchorError(`There is no .plans/ folder in ${root}. Run "anchor init" there to create it.`);
+  if (!statOf(join(root, ".plans"))?.isDirectory) {
+    throw new AnchorError(`There is no .plans/ folder in ${root}. Run "anchor init" there to create it.`);
+  }
+  // Every way to a plan's branch starts here, and git's answers about it are wrong until this is done.
+  settleWorktrees(root, (note) => console.error("%s", marked(note)));
+  return root;
 }
 
 /** Runs `change` under the lock on `.plans/`. The lock is the kernel's, so a process that dies cannot leave it held. */

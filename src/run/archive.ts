@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { marked } from "../base/text.ts";
 import { ignoredFolder, statOf } from "../system/files.ts";
 import { mainCheckout } from "../system/root.ts";
-import { dayOf, dropSnapshots } from "./tree/snapshot.ts";
+import { dayOf, dropSnapshots } from "../system/snapshot.ts";
 
 const KEPT_DAYS = 30;
 const OWNER_ONLY = 0o600;

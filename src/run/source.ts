@@ -1,5 +1,5 @@
 // Gets a run its work: from the operator's file, or from the planner with the operator's approval.
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { AnchorError } from "../base/errors.ts";
 import { fenced } from "../base/fenced.ts";
 import { shortHash } from "../base/hash.ts";
@@ -9,6 +9,9 @@ import { mayExecute, placeOf } from "../plans/rules/lanes.ts";
 import { readPlan } from "../plans/rules/plan.ts";
 import type { EndpointList } from "../proxy/api.ts";
 import { readIfPresent, realPath, statOf } from "../system/files.ts";
+import { firstTopOf } from "../system/worktree/first-top.ts";
+import { rebased } from "../system/paths.ts";
+import { findRepository, mainCheckout } from "../system/root.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import type { RunContext } from "./context.ts";
 import { Halt } from "./halt.ts";
@@ -18,11 +21,15 @@ import type { RunOptions } from "./types.ts";
 
 const MAX_SLUG = 40;
 
-/** The name that the same command gets again, also after its plan has changed lanes. */
+/** The name that the same command gets again, also after its plan has changed lanes or its project has moved. */
 export async function runName({ root, source }: Pick<RunOptions, "root" | "source">): Promise<string> {
-  if ("goal" in source) return `${slugFor(source.goal)}-${(await shortHash(root + source.goal.trim())).slice(0, 6)}`;
+  const repository = findRepository(root)!;
+  const asAtFirst = (path: string): string => rebased(path, { from: repository.top, to: firstTopOf(repository) });
+  const nameOf = async (title: string, key: string): Promise<string> =>
+    `${slugFor(title)}-${(await shortHash(asAtFirst(root) + key)).slice(0, 6)}`;
+  if ("goal" in source) return await nameOf(source.goal, source.goal.trim());
   const path = resolve(source.work.path);
-  return `${slugFor(slugOf(path))}-${(await shortHash(root + (placeOf(path)?.slug ?? realPath(path)))).slice(0, 6)}`;
+  return await nameOf(slugOf(path), placeOf(path)?.slug ?? asAtFirst(realPath(path)));
 }
 
 function slugFor(text: string): string {
@@ -47,6 +54,9 @@ export async function plannersWork(
   { goal, fleet, checkpoint }: { goal: string; fleet: EndpointList; checkpoint: Checkpoint },
 ): Promise<Work> {
   const { progress } = checkpoint;
+  // The draft moves with its project.
+  const [, inPlans] = /^.*\/(\.plans\/.*)$/.exec(progress.draft ?? "") ?? [];
+  if (inPlans) checkpoint.update({ draft: join(mainCheckout(context.options.root), inPlans) });
   const earlier = progress.draft && readIfPresent(progress.draft);
   if (!earlier || normalizeText(earlier) === progress.setback?.draftText) {
     const passed = Object.values(progress.passed).map(({ title }) => `- ${title}`).join("\n");

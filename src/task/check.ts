@@ -1,92 +1,21 @@
-// Runs a verify command.
+// Runs a verify command, and says what came of it.
 import { counted } from "../base/format.ts";
-import { BlankedStream } from "../rules/secrets/stream.ts";
-import { runProgram } from "../system/program.ts";
-import { secretsOf } from "./project-secrets.ts";
-import { startCollection } from "./reports/collect.ts";
-import { plainText, shortened } from "./reports/message.ts";
-import { missingIn } from "./reports/missing.ts";
+import { ownWorktreeAt } from "../system/worktree/own.ts";
+import { shortened } from "./reports/message.ts";
 import type { TestReport } from "./reports/report.ts";
+import { type CheckOptions, type CheckResult, runCommand, TAIL_CHARACTERS } from "./run-command.ts";
 import { environmentWithoutKeys } from "./secrets.ts";
 
-export const DEFAULT_TIMEOUT_SECONDS = 1800;
+export { type CheckOptions, type CheckResult, DEFAULT_TIMEOUT_SECONDS } from "./run-command.ts";
 
-export interface CheckOptions {
-  /** Run by `sh`. */
-  command: string;
-  cwd: string;
-  timeoutSeconds?: number;
-  /** Keys that the command needs, by their variables' names. */
-  keepEnv?: readonly string[];
-  /** Gets stdout and stderr, line by line as they come, with secrets blanked. */
-  onOutput?(chunk: Uint8Array): void;
-  /** Ends the command, and makes `runCheck` throw the signal's reason. */
-  signal?: AbortSignal;
-}
-
-export interface CheckResult {
-  /** Without any secret that it held. */
-  command: string;
-  exit: number;
-  timed_out: boolean;
-  seconds: number;
-  /** The end of the output, as plain text with no secrets. */
-  tail: string;
-  /** Null when no runner that Anchor knows ran. */
-  report: TestReport | null;
-  /** The program, module or script that kept the check from starting. */
-  missing: string | null;
-}
-
-/** As the `timeout` program has it. */
-const TIMED_OUT = 124;
-const TAIL_CHARACTERS = 3500;
-/** More is held than is kept, so that a secret is blanked before a cut can split it. */
-const HELD_CHARACTERS = 32_000;
 /** Enough for a message to say what was expected and where. */
 const MIN_FAILURE_CHARACTERS = 400;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
+/** In one of Anchor's worktrees, this sets it up first, and throws `CannotCheck` unless the command tests that tree. */
 export async function runCheck(options: CheckOptions): Promise<CheckResult> {
-  const { command, cwd, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, keepEnv, onOutput, signal } = options;
-  const secrets = await secretsOf(cwd);
-  const live = onOutput && new BlankedStream(secrets, (text) => onOutput(new TextEncoder().encode(text)));
-  using collection = startCollection(environmentWithoutKeys(keepEnv));
-  const started = performance.now();
-  const limit = AbortSignal.timeout(Math.min(Math.ceil(timeoutSeconds * 1000), MAX_TIMER_MS));
-  const decoder = new TextDecoder();
-  let held = "";
-  const exit = await runProgram({
-    argv: ["/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1', command],
-    cwd,
-    env: collection.env,
-    input: "",
-    isolated: true,
-    signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
-    onOutput(chunk) {
-      live?.write(chunk);
-      held = (held + decoder.decode(chunk, { stream: true })).slice(-HELD_CHARACTERS);
-    },
-  }).catch((error) => {
-    if (!limit.aborted || error !== limit.reason) throw error;
-  }).finally(() => live?.end());
-  const seconds = Math.round(performance.now() - started) / 1000;
-  const tail = secrets.blank(plainText(held)).trimEnd().slice(-TAIL_CHARACTERS).toWellFormed();
-  const report = collection.read(cwd);
-  // A secret is blanked before a cut can split it.
-  for (const failure of report ? [...report.tests, ...report.broken] : []) {
-    if (failure.message) failure.message = shortened(secrets.blank(failure.message));
-    if (failure.message && "name" in failure) failure.label = secrets.blank(failure.name);
-  }
-  return {
-    command: secrets.blank(command),
-    exit: exit ?? TIMED_OUT,
-    timed_out: exit === undefined,
-    seconds,
-    tail,
-    report,
-    missing: exit && !report ? missingIn(tail) : null,
-  };
+  const worktree = ownWorktreeAt(options.cwd);
+  if (worktree) return await (await import("./worktree/check.ts")).checkInWorktree(worktree, options);
+  return await runCommand(options, environmentWithoutKeys(options.keepEnv));
 }
 
 /** The command, what failed and why, and how it ended. With no failing test to name, the end of the output stands in. */

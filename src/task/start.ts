@@ -7,6 +7,7 @@ import { whyForbidden } from "../rules/writable.ts";
 import { ownWriters } from "../system/own-writes.ts";
 import { findRepository } from "../system/root.ts";
 import { currentBaseline, takeBaseline } from "./baseline.ts";
+import { CannotCheck } from "./cannot-check.ts";
 import { excusing, type TreeState } from "./changes.ts";
 import { requireTop } from "./gate.ts";
 import { sendKeptOutcomes } from "./outbox.ts";
@@ -27,8 +28,7 @@ export interface StartOptions extends CheckSettings {
   acceptsSpec?: boolean;
 }
 
-/** The check cannot start, so no attempt was made. */
-export class CannotCheck extends AnchorError {}
+export { CannotCheck };
 
 /**
  * Starts a task and saves it. Until the gate has passed its changes, starting again keeps the first starting point;

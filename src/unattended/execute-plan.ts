@@ -5,17 +5,17 @@ import { branchNameOf, type ParkedLane, type PlanPlace } from "../plans/rules/la
 import { reworkTerms } from "../plans/rules/terms.ts";
 import { fileOf, loadPlan, locked } from "../plans/store.ts";
 import { branchAt, commitStaged, enterWorktree, vacate } from "../plans/worktree.ts";
+import { clearChanges } from "../plans/worktrees/clear.ts";
 import { rankOf } from "../rules/tiers.ts";
 import { archivePath, writeArchive } from "../run/archive.ts";
 import type { Cause } from "../run/halt.ts";
 import { type Job, planWork, reworkOf, type Work } from "../run/jobs.ts";
 import { run } from "../run/run.ts";
-import { keepSnapshot, writeTree } from "../run/tree/snapshot.ts";
 import type { RunResult } from "../run/types.ts";
 import { git } from "../system/git.ts";
 import { findRepository } from "../system/root.ts";
-import { uncommittedSecrets } from "../system/uncommitted.ts";
 import { exitOfVerification } from "../task/attempt.ts";
+import { setUpWorktree } from "../task/worktree/set-up.ts";
 import type { WorkerOptions } from "./options.ts";
 import { changesOnBranch, passedSteps, undoUnchecked } from "./resume.ts";
 
@@ -33,7 +33,7 @@ export interface PlanResult {
 const NOT_THE_PLANS_FAULT: Cause[] = ["capacity", "spend-cap", "interrupted", "error"];
 
 export async function executePlan(options: WorkerOptions, place: PlanPlace): Promise<PlanResult> {
-  const { root, worker } = options;
+  const { root, worker, log } = options;
   let steps: Work;
   let rework: Work[];
   try {
@@ -49,11 +49,12 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
 
   const all = [steps, ...rework];
   await undoUnchecked(options, place, all);
-  const worktree = await enterWorktree(root, place, worker.agentId);
-  // Once a step has deleted the worktree's `.git` file, git in that folder acts on the main checkout around it.
+  const worktree = await enterWorktree(root, place, { agentId: worker.agentId, onNote: log });
+  // Once a step has deleted the worktree's `.git` file, git in that folder acts on any repository around it.
   const gitDir = findRepository(worktree)?.gitDir;
   const isIntact = (): boolean => findRepository(worktree)?.gitDir === gitDir;
   try {
+    await setUpWorktree(worktree, { ...options, onNote: log, onCommand: (command) => log(`Setting up: ${command}`) });
     // A plan that review sent back has its steps on the branch, unless someone has deleted that.
     const hasSteps = rework.length > 0 && (await changesOnBranch(worktree)).length > 0;
     for (const work of hasSteps ? rework : all) {
@@ -63,6 +64,7 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
         return { exitCode: Exit.role, message, park: "blocked" };
       }
       await commitPassed(worktree, work.title, result);
+      await clearChanges(worktree, log);
       if (result.cause) return resultOf(result, result.cause);
     }
     const finish = await finishPlan(root, { ...options, name: fileOf(root, place), here: worktree, isRecorded: true });
@@ -74,8 +76,8 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
   } finally {
     await locked(root, async () => {
       if (!isIntact()) return;
-      await dropLeftovers(worktree);
-      await vacate(worktree);
+      await clearChanges(worktree, log);
+      await vacate(worktree, log);
     });
   }
 }
@@ -95,7 +97,6 @@ async function commitPassed(worktree: string, title: string, { steps }: RunResul
   await git(worktree, ["reset", "-q"]);
   for (const { changed } of passed) await git(worktree, ["update-index", "--add", "--remove", "--", ...changed]);
   await commitStaged(worktree, `${title}\n\n${passed.map((step) => `- ${step.title}`).join("\n")}`);
-  await dropLeftovers(worktree);
 }
 
 /**
@@ -105,20 +106,6 @@ async function commitPassed(worktree: string, title: string, { steps }: RunResul
 async function startAtOwnTier({ client, worker: { tier } }: WorkerOptions, jobs: Job[]): Promise<void> {
   if (!tier || rankOf(tier) <= rankOf("mid")) return;
   for (const { id } of jobs.filter((job) => !job.tier)) await client.declareTask(id, { min_tier: tier });
-}
-
-/**
- * What checks and failed agents leave behind must not reach the branch. It is kept under refs/anchor/snapshots, but for
- * new secret files, which stay where they are. The index is reset first, or one that is staged would be deleted.
- */
-async function dropLeftovers(worktree: string): Promise<void> {
-  if (!await git(worktree, ["status", "--porcelain", "-unormal"])) return;
-  await keepSnapshot(worktree, (await writeTree(worktree)).tree);
-  // A pathspec would not spare a file in a folder that is untracked as a whole. An ignore pattern does.
-  const spared = (await uncommittedSecrets(worktree)).map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-  await git(worktree, ["reset", "-q"]);
-  await git(worktree, ["reset", "-q", "--hard"]);
-  await git(worktree, ["clean", "-q", "-f", "-d", ...spared, ":/"]);
 }
 
 function resultOf({ exit_code, message, reset_at, human_report }: RunResult, cause: Cause): PlanResult {

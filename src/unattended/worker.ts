@@ -8,7 +8,7 @@ import { claimPlan, type ClaimRequest, heartbeat, holds, setAside } from "../pla
 import { pathOf, type PlanPlace } from "../plans/rules/lanes.ts";
 import { fileOf } from "../plans/store.ts";
 import { markUnattended } from "../plans/unattended.ts";
-import { worktreeOf } from "../plans/worktree.ts";
+import { lockWorktree } from "../plans/worktree.ts";
 import { statOf } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { requireTop } from "../task/gate.ts";
@@ -31,7 +31,7 @@ const COOL_OFF_MS = 600_000;
 export async function workOnce(options: WorkerOptions, name: string | undefined): Promise<PlanReport | undefined> {
   markUnattended();
   await assertCanWork(options);
-  using _lock = lockWorktree(options);
+  using _lock = lockWorktree(options.root, options.worker.agentId);
   const place = await nextPlan(options, { name, warn: options.log });
   return place && await settle(options, place, await whileHolding(options, place, executePlan));
 }
@@ -40,7 +40,7 @@ export async function workOnce(options: WorkerOptions, name: string | undefined)
 export async function* watchQueue(options: WorkerOptions, intervalSeconds: number): AsyncGenerator<PlanReport> {
   markUnattended();
   await assertCanWork(options);
-  using _lock = lockWorktree(options);
+  using _lock = lockWorktree(options.root, options.worker.agentId);
   const releasedAt = new Map<string, number>();
   const passOver = ({ slug }: PlanPlace): boolean => Date.now() - (releasedAt.get(slug) ?? 0) < COOL_OFF_MS;
   const warned = new Set<string>();
@@ -68,14 +68,6 @@ async function assertCanWork({ root, client }: WorkerOptions): Promise<void> {
   if ((await client.endpoints()).endpoints.length === 0) {
     throw new AnchorError('The fleet has no endpoint to execute a plan. Add one with "anchor fleet add URL".');
   }
-}
-
-/** Takes the worker's worktree for this process alone. */
-function lockWorktree({ root, worker }: WorkerOptions): Disposable {
-  const lock = Deno.openSync(`${worktreeOf(root, worker.agentId)}.lock`, { create: true, write: true });
-  if (lock.tryLockSync(true)) return lock;
-  lock.close();
-  throw new AnchorError(`A worker named ${worker.agentId} is already running. Give this one another --agent-id.`);
 }
 
 /** Claims the next plan. A plan that the worker held when it was killed comes first. */

@@ -111,7 +111,7 @@ test("a refusal is a tool error that says why, and the server goes on", async ()
       ["lookup_endpoint", { name: "nope" }, "Known endpoints: local"],
     ]
   ) expect(await session.call(name, input)).toEqual({ isError: true, text: expect.stringContaining(reason) });
-  expect((await session.call("plans_claim", { worktree: true })).text).toContain("var/worktrees/mine");
+  expect((await session.call("plans_claim", { worktree: true })).text).toMatch(/anchor-worktrees\/.*\/mine/);
 });
 
 test("a draft is overwritten only on request", async () => {

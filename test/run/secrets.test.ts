@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
+import { worktreeOf } from "../support/plans.ts";
 import { plainSecret, SHAPED } from "../support/secrets.ts";
 import { BROKEN, done, file, fix, FIX_STEP, FIXED, miss, plan, scene, spec } from "./support.ts";
 
@@ -84,12 +85,12 @@ test("uncommitted lines that a passing rewrite drops are named, with a command t
 test("a worker neither commits nor clears a secret file, and parks the plan at a person's step", async () => {
   const text = plan([FIX_STEP, ["Sign the form", "form.txt", "", "human"]]);
   const leaveFile = () => {
-    it.project.write({ "var/worktrees/w/local/.env": "A=1" });
+    it.project.write({ [`${worktreeOf(it.project, "w")}/local/.env`]: "A=1" });
     return fix;
   };
   using it = await scene({ weak: [leaveFile] }, { files: { ".plans/features/a.md": text } });
   expect((await it.project.anchor(["work", "--run", "--agent-id", "w"])).code).toBe(6);
   expect(it.project.read(".plans/blocked/a.md")).toContain("which is for a person");
   expect(it.project.git("diff", "--name-only", "main", "feature/a")).toBe("src/add.mjs");
-  expect(it.project.read("var/worktrees/w/local/.env")).toBe("A=1");
+  expect(it.project.read(`${worktreeOf(it.project, "w")}/local/.env`)).toBe("A=1");
 });

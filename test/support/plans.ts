@@ -1,4 +1,5 @@
 import { globSync } from "node:fs";
+import { join, relative } from "node:path";
 import { Project } from "./project.ts";
 
 /** A complete plan. Each step is `[task, touches, verify by, route to]`, and by default one writes `NAME.txt`. */
@@ -35,8 +36,14 @@ export function plansOf(project) {
 /** Claims a plan, commits `files` on its branch in the agent's worktree, and returns that folder. */
 export async function workOn(project, slug, files = { [`${slug}.txt`]: "done\n" }) {
   await project.anchor(["work", slug, "--worktree", "--agent-id", "a"]);
-  commitIn(project, "var/worktrees/a", files);
-  return "var/worktrees/a";
+  commitIn(project, worktreeOf(project, "a"), files);
+  return worktreeOf(project, "a");
+}
+
+/** An agent's worktree, as a path from the project's root, once the project has any. */
+export function worktreeOf(project, agentId) {
+  const [home] = globSync("anchor-worktrees/*", { cwd: project.home });
+  return relative(project.root, join(project.home, home, agentId));
 }
 
 export function commitIn(project, folder, files) {

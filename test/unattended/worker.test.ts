@@ -163,11 +163,11 @@ test("a worker that is killed mid-plan resumes it, without redoing a passed step
 });
 
 test("another worker recovers the plan of one that was killed in a check, and redoes only that step", async () => {
-  const killOnce = `${CHECK} && (test -f ../killed || (touch ../killed; kill -9 $(cat ../pid)))`;
+  const killOnce = `${CHECK} && (test -f ~/killed || (touch ~/killed; kill -9 $(cat ~/pid)))`;
   using story = await scene({ weak: [notes, fix, fix] }, sum(NOTE_STEP, ["Fix add", "src/add.mjs", killOnce]));
   const { project } = story;
   const { child, done: ended } = project.start(["work", "--run", "--ttl", "0.1"]);
-  project.write({ "var/worktrees/pid": `${child.pid}` });
+  project.write({ "../home/pid": `${child.pid}` });
   expect((await ended).signal).toBe("SIGKILL");
   using _ = watcher(project, "--agent-id", "other", "--recover");
   await until(() => !project.has(".plans/in-progress/sum.md"));

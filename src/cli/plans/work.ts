@@ -5,7 +5,9 @@ import { plansRoot } from "../../plans/store.ts";
 import { viewBoard } from "../../plans/view.ts";
 import { describeWithheld, enterClaimed } from "../../plans/worktree.ts";
 import { uncommittedSecrets } from "../../system/uncommitted.ts";
+import type { CheckSettings } from "../../task/tree/guarded-check.ts";
 import { command } from "../command.ts";
+import { interruption } from "../interruption.ts";
 import { choiceOption } from "../options.ts";
 import { progress, report } from "../output.ts";
 import { actionOf, assertPaired, readyLaneOf, requireName, workerOf } from "./options.ts";
@@ -48,12 +50,19 @@ async function list({ root, worker, options }: WorkCall): Promise<ExitCode> {
   return Exit.done;
 }
 
+async function setUpSettings({ options }: WorkCall): Promise<CheckSettings & { onNote: typeof progress }> {
+  const { checkSettingsOf } = await import("../tasks/attempt.ts");
+  return { ...checkSettingsOf(options), onNote: progress, signal: interruption() };
+}
+
 async function claim(call: WorkCall): Promise<ExitCode> {
   const { root, worker, name, options } = call;
   const place = await claimPlan(root, worker, { name, recover: options.recover, warn: progress });
   if (!place) throw nothingFits(call);
   const branch = branchNameOf(place);
-  const worktree = options.worktree ? await enterClaimed(root, place, worker.agentId) : null;
+  const worktree = options.worktree
+    ? await enterClaimed(root, place, { ...await setUpSettings(call), agentId: worker.agentId })
+    : null;
   const withheld = worktree && describeWithheld(await uncommittedSecrets(worktree));
   if (withheld) progress(withheld);
   progress(`${worker.agentId} holds ${place.slug}. Work ${worktree ? `in ${worktree}, ` : ""}on the branch ${branch}.`);

@@ -1,9 +1,9 @@
 // The copy of the user's uncommitted work that a run takes before its first step.
 import { AnchorError } from "../../base/errors.ts";
 import { scopeMatcher } from "../../rules/spec/scope.ts";
+import { cleanOldSnapshots, keepSnapshot, type Snapshot, writeTree } from "../../system/snapshot.ts";
 import type { RunContext } from "../context.ts";
 import type { Work } from "../jobs.ts";
-import { cleanOldSnapshots, keepSnapshot, type Snapshot, writeTree } from "./snapshot.ts";
 
 export interface Backup extends Snapshot {
   /** Null if there was nothing to keep. */

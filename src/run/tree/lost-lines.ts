@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { statOf } from "../../system/files.ts";
 import { tryGit } from "../../system/git.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { Snapshot } from "../../system/snapshot.ts";
 
 export interface LostLine {
   path: string;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { commitIn, finish, plansOf, planText, projectWithPlans, workOn } from "../../support/plans.ts";
+import { commitIn, finish, plansOf, planText, projectWithPlans, workOn, worktreeOf } from "../../support/plans.ts";
 
 const review = (project, ...args) => project.anchor(["review", ...args]);
 const failure = (code, text) => ({ code, stderr: expect.stringContaining(text) });
@@ -60,7 +60,7 @@ describe("anchor review", () => {
     [
       "a commit after the checks",
       "has changed since",
-      (project) => commitIn(project, "var/worktrees/a", { "a.txt": "late" }),
+      (project) => commitIn(project, worktreeOf(project, "a"), { "a.txt": "late" }),
     ],
     [
       "a completed plan of that name",
@@ -68,7 +68,7 @@ describe("anchor review", () => {
       (project) => project.write({ ".plans/completed/a.md": "" }),
     ],
     ["a deleted branch", "its work is not merged", (project) => {
-      project.git("worktree", "remove", "var/worktrees/a");
+      project.git("worktree", "remove", worktreeOf(project, "a"));
       project.git("branch", "-D", "feature/a");
     }],
     ["a dev that only origin has", "git branch dev origin/dev", (project) => {
@@ -77,7 +77,7 @@ describe("anchor review", () => {
     }],
     ["a teammate's branch that only origin has", "git branch feature/a origin/feature/a", (project) => {
       project.git("update-ref", "refs/remotes/origin/feature/a", "feature/a");
-      project.git("worktree", "remove", "var/worktrees/a");
+      project.git("worktree", "remove", worktreeOf(project, "a"));
       project.git("branch", "-D", "feature/a");
       project.git("clean", "-fdx", ".plans/.leases");
     }],
@@ -93,7 +93,7 @@ describe("anchor review", () => {
 
   test("a branch that changed after its checks is flagged, and approved only by its commit", async () => {
     using project = await awaitingReview();
-    commitIn(project, "var/worktrees/a", { "a.txt": "late" });
+    commitIn(project, worktreeOf(project, "a"), { "a.txt": "late" });
     expect((await review(project)).stdout).toContain("STALE");
     const head = project.git("rev-parse", "feature/a");
     await review(project, "a", "--approve", "--head", head);
@@ -106,12 +106,13 @@ describe("anchor review", () => {
     await review(project, "a", "--needs-work", "Say please.");
     expect(project.read(".plans/bugs/a.md")).toBe(`${planText("a")}\n## Review notes\n\n\`\`\`\nSay please.\n\`\`\`\n`);
 
-    project.write({ "var/worktrees/a/half.txt": "half" });
+    project.write({ [`${worktreeOf(project, "a")}/half.txt`]: "half" });
     await project.anchor(["work", "--agent-id", "b", "--worktree"]);
-    expect([project.read("var/worktrees/b/a.txt"), project.read("var/worktrees/b/half.txt")]).toEqual([
-      "done\n",
-      "half",
-    ]);
+    expect([project.read(`${worktreeOf(project, "b")}/a.txt`), project.read(`${worktreeOf(project, "b")}/half.txt`)])
+      .toEqual([
+        "done\n",
+        "half",
+      ]);
   });
 
   test("an empty queue offers dev to main, and only an answer promotes it", async () => {
@@ -148,7 +149,7 @@ describe("merge to dev now", () => {
 
   test("is refused for unchecked work, and to an unattended worker", async () => {
     using project = await awaitingReview();
-    commitIn(project, "var/worktrees/a", { "a.txt": "late" });
+    commitIn(project, worktreeOf(project, "a"), { "a.txt": "late" });
     expect(await merge(project)).toMatchObject(failure(1, "changed since its checks ran"));
     expect(await project.anchor(["work", "--watch", "--merge"])).toMatchObject(failure(2, "do not go together"));
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commitIn, finish, projectWithPlans, workOn } from "../../support/plans.ts";
+import { commitIn, finish, projectWithPlans, workOn, worktreeOf } from "../../support/plans.ts";
 import { plainSecret } from "../../support/secrets.ts";
 
 test("a secret file that is left in a worktree is named, kept there, and never committed", async () => {
@@ -27,7 +27,7 @@ test("review names a secret file that an agent committed, without its lines", as
   project.git("config", "diff.noprefix", "true");
   await workOn(project, "a", { "a.txt": "done\n" });
   await finish(project, "a");
-  commitIn(project, "var/worktrees/a", { ".env": plainSecret("a") });
+  commitIn(project, worktreeOf(project, "a"), { ".env": plainSecret("a") });
   const { stdout } = await project.anchor(["review", "a", "--no-critic"]);
   expect(stdout).toMatch(/b\/\.env\n.*withheld[^]*\+done/);
   expect(stdout).not.toContain(plainSecret("a"));

@@ -1,6 +1,6 @@
 import { symlinkSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { commitIn, finish, plansOf, planText, projectWithPlans, workOn } from "../../support/plans.ts";
+import { commitIn, finish, plansOf, planText, projectWithPlans, workOn, worktreeOf } from "../../support/plans.ts";
 
 const work = (project, ...args) => project.anchor(["work", ...args]);
 const board = async (project, ...args) => JSON.parse((await project.anchor(["plans", "--json", ...args])).stdout);
@@ -170,8 +170,8 @@ describe("--finish", () => {
     using project = projectWithPlans({}, { "app/.anchor/keep": "", "app/.plans/features/a.md": planText("a") });
     const inApp = (...args) => project.anchor(["work", "a", "--agent-id", "a", ...args], { cwd: "app" });
     const { worktree } = JSON.parse((await inApp("--worktree", "--json")).stdout);
-    expect(worktree).toBe(project.path("app/var/worktrees/a/app"));
-    commitIn(project, "app/var/worktrees/a/app", { "a.txt": "" });
+    expect(worktree).toBe(project.path(`${worktreeOf(project, "a")}/app`));
+    commitIn(project, `${worktreeOf(project, "a")}/app`, { "a.txt": "" });
     expect(await inApp("--finish", "--merge")).toMatchObject(failure(0, "Merged feature/a into dev"));
   });
 });

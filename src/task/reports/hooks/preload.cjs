@@ -1,5 +1,5 @@
 // Loaded through NODE_OPTIONS into every Node process of a check. It picks the hook for the runner, if this is one.
-const { realpathSync } = require("node:fs");
+const { appendFileSync, constants, realpathSync } = require("node:fs");
 const Module = require("node:module");
 
 const MOCHA = /\/mocha\/(?:bin\/_?mocha|lib\/cli\/cli)(?:\.c?js)?$/;
@@ -22,9 +22,22 @@ function mainScript() {
   }
 }
 
+/** For a check in a worktree, which must not load the main checkout's files. */
+function logLoadedFiles(log) {
+  try {
+    appendFileSync(log, `${Object.keys(require.cache).join("\n")}\n`, {
+      flag: constants.O_WRONLY | constants.O_APPEND,
+    });
+  } catch {
+    // The check is over, or this process may not write there.
+  }
+}
+
 const isNode = !process.versions.deno && !process.versions.bun;
 if (isNode && require("node:worker_threads").isMainThread) {
   const main = mainScript();
+  const log = process.env.ANCHOR_LOADED_FILES;
+  if (log) process.once("exit", () => logLoadedFiles(log));
   if (MOCHA.test(main)) beforeMain(require("./mocha.cjs"), main);
   else if (VITEST.test(main)) beforeMain(require("./vitest.cjs"), main);
   else {

@@ -1,4 +1,5 @@
 """Found through PYTHONPATH by every Python process of a check. It hooks pytest and unittest if they are imported."""
+import atexit
 import importlib.machinery
 import importlib.util
 import os
@@ -34,6 +35,21 @@ class HookAfterImport:
         spec.loader.exec_module = execute_and_hook
         return spec
 
+
+def log_loaded_files(log):
+    """For a check in a worktree, which must not load the main checkout's files."""
+    try:
+        # Not getattr, which would make a lazy module load.
+        modules = [module for module in list(sys.modules.values()) if type(module) is type(sys)]
+        files = [vars(module).get("__file__") for module in modules]
+        text = "".join(os.path.realpath(file) + "\n" for file in files if isinstance(file, str))
+        os.write(os.open(log, os.O_WRONLY | os.O_APPEND), os.fsencode(text))
+    except OSError:
+        pass  # The check is over, or this process may not write there.
+
+
+if "ANCHOR_LOADED_FILES" in os.environ:
+    atexit.register(log_loaded_files, os.environ["ANCHOR_LOADED_FILES"])
 
 sys.path[:] = [entry for entry in sys.path if entry != FOLDER]
 if os.environ.get("ANCHOR_TEST_HOOKS") == FOLDER:

@@ -1,0 +1,111 @@
+// The commands that give a worktree its own dependencies.
+import { dirname, join, relative } from "node:path";
+import { readConventions } from "../../system/conventions.ts";
+import { gitRecords } from "../../system/git.ts";
+import type { OwnWorktree } from "../../system/worktree/own.ts";
+import { ProjectFiles } from "../../system/project-files.ts";
+import { pipCommands, uvCommand, VENV_NAMES, venvCommand } from "./python.ts";
+
+export interface Install {
+  folder: string;
+  commands: string[];
+  /** The files whose change calls for it again, as git's pathspecs from `folder`. */
+  inputs: string[];
+}
+
+type Implied = Omit<Install, "folder"> | undefined;
+
+/** "- Setup command: `make deps`" or "**Set-up command:** none" */
+const NAMED = /^[\s*_+-]*set[ -]?up command[*_]*:[*_ \t]*(?:`([^`\n]+)`|(\S.*))/im;
+
+const NODE_LOCKS = {
+  "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
+  "yarn.lock": "yarn install --frozen-lockfile",
+  "bun.lock": "bun install --frozen-lockfile",
+  "bun.lockb": "bun install --frozen-lockfile",
+  "package-lock.json": "npm ci --no-audit --no-fund",
+  "npm-shrinkwrap.json": "npm ci --no-audit --no-fund",
+};
+const PYTHON_LISTS = ["pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt"];
+
+/** In the order in which they run. */
+export async function installsOf(worktree: OwnWorktree, root: string): Promise<Install[]> {
+  const { top, mainTop } = worktree;
+  const inMain = (folder: string): string => join(mainTop, relative(top, folder));
+  // The main checkout's word comes first, so that a correction counts before it has reached any branch.
+  const named = setupCommandIn(inMain(root)) ?? setupCommandIn(root);
+  if (named?.toLowerCase() === "none") return [];
+
+  const implied = (await foldersToInstall(worktree, root)).flatMap((folder) => {
+    const files = new ProjectFiles(folder);
+    // A member of a workspace gets what it needs from the top.
+    const isMember = folder !== top && isWorkspace(new ProjectFiles(top)) && !files.find(...Object.keys(NODE_LOCKS));
+    const found = [!isMember && forNode(files), forPython(folder, inMain(folder)), forCargo(files), forGo(files)];
+    return found.flatMap((install) => install ? [{ folder, ...install }] : []);
+  });
+  const submodules = await forSubmodules(top);
+  if (!named) return [...submodules, ...implied];
+  // With no environment of its own, a `pip install -e .` would point the user's at the worktree.
+  const venv = venvCommand(inMain(root));
+  const needsVenv = /\bpip/.test(named) && !/venv|\buv sync/.test(named) ||
+    implied.some(({ commands }) => commands.includes(venv));
+  const inputs = implied.flatMap(({ folder, inputs }) => inputs.map((input) => relative(root, join(folder, input))));
+  return [...submodules, { folder: root, commands: needsVenv ? [venv, named] : [named], inputs }];
+}
+
+export function setupCommandIn(root: string): string | undefined {
+  const [, code, plain] = NAMED.exec(readConventions(root) ?? "") ?? [];
+  return (code ?? plain)?.trim().replace(/^none\.$/i, "none");
+}
+
+/** The top, the project's root, and each folder in which the user has installed from a lock file or a list. */
+async function foldersToInstall({ top, mainTop }: OwnWorktree, root: string): Promise<string[]> {
+  const names = [...Object.keys(NODE_LOCKS), "uv.lock", "poetry.lock", "requirements.txt", "pyproject.toml"];
+  const files = await gitRecords(top, ["ls-files", "-z", "--", ...names.map((name) => `*/${name}`)]);
+  const installed = files.map(dirname).filter((folder) =>
+    new ProjectFiles(join(mainTop, folder)).find("node_modules", ...VENV_NAMES)
+  );
+  return [...new Set([top, root, ...installed.map((folder) => join(top, folder))])];
+}
+
+async function forSubmodules(top: string): Promise<Install[]> {
+  if (!new ProjectFiles(top).find(".gitmodules")) return [];
+  const entries = await gitRecords(top, ["ls-files", "-z", "--format=%(objectmode) %(path)"]);
+  const inputs = entries.filter((entry) => entry.startsWith("160000 ")).map((entry) => entry.slice("160000 ".length));
+  return [{ folder: top, commands: ["git submodule update --init --recursive"], inputs }];
+}
+
+function forNode(files: ProjectFiles): Implied {
+  const [lock, command] = Object.entries(NODE_LOCKS).find(([name]) => files.find(name)) ?? [];
+  if (lock && command) {
+    const isModernYarn = lock === "yarn.lock" && files.text(lock).includes("\n__metadata:");
+    return { commands: [isModernYarn ? "yarn install --immutable" : command], inputs: [lock] };
+  }
+  const inputs = ["*package.json"];
+  if (files.find("pnpm-workspace.yaml")) return { commands: ["pnpm install --no-lockfile"], inputs };
+  const { dependencies, devDependencies, workspaces } = files.json("package.json");
+  if (!workspaces && Object.keys({ ...dependencies, ...devDependencies }).length === 0) return undefined;
+  return { commands: ["npm install --no-package-lock --no-audit --no-fund"], inputs };
+}
+
+function isWorkspace(files: ProjectFiles): boolean {
+  return Boolean(files.find("pnpm-workspace.yaml") ?? files.json("package.json").workspaces);
+}
+
+function forPython(folder: string, mainFolder: string): Implied {
+  const files = new ProjectFiles(folder);
+  if (files.find("uv.lock")) return { commands: [uvCommand(folder)], inputs: ["uv.lock"] };
+  const venv = venvCommand(mainFolder);
+  if (files.find("poetry.lock")) return { commands: [venv, "poetry install"], inputs: ["poetry.lock"] };
+  const commands = pipCommands(folder);
+  return commands.length > 0 ? { commands: [venv, ...commands], inputs: PYTHON_LISTS } : undefined;
+}
+
+function forCargo(files: ProjectFiles): Implied {
+  if (files.find("Cargo.lock")) return { commands: ["cargo fetch"], inputs: ["Cargo.lock"] };
+}
+
+function forGo(files: ProjectFiles): Implied {
+  if (!files.find("go.mod", "go.work") || files.find("vendor/modules.txt")) return undefined;
+  return { commands: ["go mod download"], inputs: ["*go.mod", "*go.sum", "go.work"] };
+}
