@@ -11,6 +11,11 @@ import { type ProxyClient, ProxyError, taskPrefix } from "./client.ts";
 /** More repetition than any file that a model would be asked to write out. */
 const RUNAWAY_CHARACTERS = 8000;
 
+/** Room for a long file, or for a reasoning model's thoughts. The proxy lowers it to what the window leaves. */
+const DEFAULT_OUTPUT_CAP = 16_384;
+/** Servers count a reply's tokens a little differently from how they cap it. */
+const NEAR_CAP = 0.9;
+
 export interface ChatMessage {
   role: "system" | "user" | "assistant";
   content: string;
@@ -23,6 +28,8 @@ export interface ModelRequest {
   task?: string;
   /** Where a role call starts, in place of the role's own tiers. */
   tier?: Tier;
+  /** The most tokens that the reply may have. */
+  outputCap?: number;
   signal?: AbortSignal;
   /** Called as the reply grows, with its text so far. */
   onText?(text: string, place: Place): void;
@@ -38,15 +45,17 @@ export interface ModelReply extends Place {
   /** `length` means that the reply was cut off: by the output cap, or here because it only repeated itself. */
   finishReason: string;
   verdict: CallVerdict;
-  /** The output cap, if it was Anchor that set it. */
-  loweredCap: number | undefined;
+  /** The output cap that cut the reply off, if that was Anchor's and not the server's own. */
+  cutAt: number | undefined;
   /** As the endpoint reported them, and 0 where it did not. The task's outcomes hold the ledger's own figures. */
   tokens: { input: number; output: number };
 }
 
 /** Streams, so that a slow model cannot time the connection out. A refusal or a cut stream throws a `ProxyError`. */
 export async function askModel(client: ProxyClient, request: ModelRequest): Promise<ModelReply> {
+  const { outputCap = DEFAULT_OUTPUT_CAP } = request;
   const response = await post(client, request, "/v1/chat/completions", {
+    max_tokens: outputCap,
     stream: true,
     stream_options: { include_usage: true },
   });
@@ -54,14 +63,16 @@ export async function askModel(client: ProxyClient, request: ModelRequest): Prom
   const reply = {
     ...placeOf(response),
     verdict: response.headers.get("x-anchor-verdict") as CallVerdict,
-    loweredCap: Number(response.headers.get("x-anchor-output-cap")) || undefined,
     finishReason: "",
   };
+  let loweredCap = Number(response.headers.get("x-anchor-output-cap"));
   // When the headers went out before an endpoint had answered, a comment says which one did.
   const onComment = (comment: string): void => {
     const [, endpoint, tier, verdict, cap] =
       /^anchor endpoint=(\S+) tier=(\S+) verdict=(\S+)(?: output-cap=(\d+))?/.exec(comment) ?? [];
-    if (endpoint) Object.assign(reply, { endpoint, tier, verdict, loweredCap: Number(cap) || undefined });
+    if (!endpoint) return;
+    Object.assign(reply, { endpoint, tier, verdict });
+    loweredCap = Number(cap);
   };
   let isComplete = false;
   let lookedAt = 0;
@@ -96,11 +107,11 @@ export async function askModel(client: ProxyClient, request: ModelRequest): Prom
       code: "unreachable",
     });
   }
-  return {
-    ...reply,
-    text: meter.text,
-    tokens: { input: meter.reported.input ?? 0, output: meter.reported.output ?? 0 },
-  };
+  const { input = 0, output = 0 } = meter.reported;
+  const cap = loweredCap || outputCap;
+  const hasReachedCap = output > 0 ? output >= cap * NEAR_CAP : loweredCap > 0;
+  const cutAt = reply.finishReason === "length" && hasReachedCap ? cap : undefined;
+  return { ...reply, text: meter.text, cutAt, tokens: { input, output } };
 }
 
 /** The prompt's size as the budget gate counts it, and the window that it would be held to. It is refused as a call would be. */

@@ -2,15 +2,19 @@
 import { join } from "node:path";
 import { AnchorError, Exit } from "../base/errors.ts";
 import { asObject, parseJson } from "../base/json.ts";
+import { type Tier, TIERS } from "../rules/tiers.ts";
 import { readIfPresent, replaceFile } from "../system/files.ts";
 import { findRepository } from "../system/root.ts";
 import { type Baseline, fingerprints, type TreeState } from "../task/changes.ts";
+import type { Review } from "./types.ts";
 
 export interface Passed {
   title: string;
   command: string;
   changed: string[];
   remarks?: string[];
+  /** The tier of the model whose attempt passed. */
+  tier?: string;
 }
 
 interface Progress {
@@ -31,6 +35,10 @@ interface Progress {
   rewritten?: string;
   /** The task ids of a person's steps whose checks were red when a run stopped for them. */
   awaited?: string[];
+  /** The critic's last review, and a hash of what it was shown. */
+  reviewed?: { subject: string; review: Review };
+  /** The task id of the run's one repair, once that has been tried. */
+  repair?: string;
   /** By task id. */
   passed: Record<string, Passed>;
   /** A fingerprint of each changed file, as the passed steps left it. */
@@ -63,6 +71,12 @@ export class Checkpoint implements Disposable {
     return join(this.#folder, `${this.name}.journal`);
   }
 
+  /** The highest tier that did any of the work. */
+  get topTier(): Tier | undefined {
+    const passed = Object.values(this.progress.passed);
+    return TIERS.findLast((tier) => passed.some((step) => step.tier === tier));
+  }
+
   update(changes: Partial<Progress>): void {
     Object.assign(this.progress, changes);
     replaceFile(this.#file, JSON.stringify(this.progress));
@@ -75,7 +89,7 @@ export class Checkpoint implements Disposable {
   startFrom(tree: string, tasks: { id: string }[]): { goesOn: boolean } {
     const { passed, draft } = this.progress;
     const goesOn = draft ? Object.keys(passed).length > 0 : tasks.some(({ id }) => id in passed);
-    if (!goesOn) this.update({ base: tree, origin: undefined, passed: {}, files: {} });
+    if (!goesOn) this.update({ base: tree, origin: undefined, repair: undefined, passed: {}, files: {} });
     return { goesOn };
   }
 

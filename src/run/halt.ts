@@ -32,6 +32,8 @@ interface Details {
   /** Seconds since the epoch. */
   resetAt?: number;
   humanReport?: string;
+  /** What is wrong with finished work, where an executor could mend it. */
+  findings?: string;
 }
 
 export class Halt extends AnchorError {

@@ -20,6 +20,8 @@ export interface Job extends FullTerms {
   tier?: Tier;
   /** Set for a step that is a person's: whether its plan says that it is done. */
   person?: "done" | "awaited";
+  /** It mends finished work, in one attempt. Changing nothing is a fair answer to it. */
+  isRepair?: boolean;
 }
 
 export interface Work {
@@ -59,6 +61,7 @@ async function specWork(spec: Spec, verify: string | undefined): Promise<Work> {
     id,
     name,
     title,
+    goal: statementsOf(spec, "goal").join("\n"),
     text,
     request,
     scope,

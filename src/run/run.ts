@@ -1,8 +1,6 @@
 // The orchestrator: planner, then an executor for each step, then the critic.
 import { resolve } from "node:path";
 import { Exit } from "../base/errors.ts";
-import { fenced } from "../base/fenced.ts";
-import { slugOf } from "../base/slugs.ts";
 import { markedJson } from "../base/text.ts";
 import type { EndpointList } from "../proxy/api.ts";
 import { realPath } from "../system/files.ts";
@@ -14,8 +12,8 @@ import { saveTask, type Task } from "../task/task.ts";
 import { guardedCheck } from "../task/tree/guarded-check.ts";
 import { archivePath, pruneArchive, writeArchive } from "./archive.ts";
 import { Checkpoint } from "./checkpoint.ts";
+import { commitStep, requireCommittable } from "./commit.ts";
 import { RoleContext, type RunContext } from "./context.ts";
-import { reviewIn } from "./critic.ts";
 import { AgentExecutor } from "./executor/agent.ts";
 import { BuiltInExecutor } from "./executor/built-in.ts";
 import type { Executor } from "./executor/executor.ts";
@@ -23,11 +21,12 @@ import { startingTier } from "./executor/routing.ts";
 import { Halt, haltOf } from "./halt.ts";
 import type { Job, Work } from "./jobs.ts";
 import { requirePersonsStep } from "./person.ts";
-import { plannersWork, requireApproval, runName, visible } from "./source.ts";
-import { attemptUntilPassed, isUnproven } from "./step.ts";
+import { repairOf } from "./repair.ts";
+import { requireNoObjection, reviewOnce } from "./review.ts";
+import { plannersWork, requireApproval, runName } from "./source.ts";
+import { attemptUntilPassed, isUnproven, stepOf } from "./step.ts";
 import { type Backup, backUp } from "./tree/backup.ts";
 import { lostLines } from "./tree/lost-lines.ts";
-import { diffSince } from "./tree/snapshot.ts";
 import { StepEdits } from "./tree/step-edits.ts";
 import type { Review, RunOptions, RunResult, StepResult } from "./types.ts";
 import { checkWhole, takeWholeBaseline } from "./whole.ts";
@@ -63,14 +62,14 @@ class Run {
       await this.#clearUp();
       const work = typeof start === "string" ? await this.#plan(start) : this.#take(start);
       this.context.heed(work.reworks ?? work.criteria);
+      if (this.context.options.commit) await requireCommittable(work, this.checkpoint);
       const { tree } = this.#backup = await backUp(this.context, work);
       await this.#moveFirstFormat(work);
       await this.#adoptPassed(work);
       const { goesOn } = this.checkpoint.startFrom(tree, work.jobs);
       if (!goesOn) await takeWholeBaseline(this.context, work, this.checkpoint);
       for (const [index, job] of work.jobs.entries()) await this.#runStep(job, this.#steps[index]!, work);
-      await checkWhole(this.context, work, this.checkpoint);
-      if (!this.context.options.skipReview) await this.#askCritic(work);
+      await this.#finish(work);
       return await this.#record();
     } catch (error) {
       return await this.#record(this.#sendBack(haltOf(error, this.context.options.signal)));
@@ -126,34 +125,31 @@ class Run {
   }
 
   #take(work: Work): Work {
-    this.#steps = work.jobs.map(({ id, title, command }, index) => ({
-      step: index + 1,
-      title,
-      task_id: id,
-      command,
-      status: "not-run",
-      attempts: [],
-      changed: [],
-      remarks: [],
-      footer: null,
-      patches: [],
-    }));
+    this.#steps = work.jobs.map((job, index) => stepOf(job, index + 1));
     this.#work = work;
     return work;
   }
 
   async #runStep(job: Job, step: StepResult, work: Work): Promise<void> {
-    const { context, checkpoint } = this;
-    const { id, title, command } = job;
+    const { context } = this;
+    const { title } = job;
     if (job.person) return await this.#awaitPerson(job, step, work);
     const passed_earlier = await this.#stillPasses(job, job === work.jobs.at(-1));
     context.emit({ type: "step", step: step.step, of: work.jobs.length, title, passed_earlier });
-    if (passed_earlier) {
-      const { changed, remarks = [] } = checkpoint.progress.passed[id]!;
-      Object.assign(step, { status: "passed-earlier", changed, remarks });
-      return;
-    }
+    if (passed_earlier) this.#notePassedEarlier(step);
+    else await this.#execute(job, step, work);
+    await this.#commit(step);
+  }
 
+  #notePassedEarlier(step: StepResult): void {
+    const { changed, remarks = [] } = this.checkpoint.progress.passed[step.task_id]!;
+    Object.assign(step, { status: "passed-earlier", changed, remarks });
+  }
+
+  /** Has an executor work until the job passes. Otherwise its edits are undone, and this throws. */
+  async #execute(job: Job, step: StepResult, work: Work): Promise<void> {
+    const { context, checkpoint } = this;
+    const { id, title, command, isRepair } = job;
     const edits = new StepEdits(context, checkpoint.journalFile, `${this.#name}-step${step.step}`);
     step.patches = edits.patches;
     let started: Executor | undefined;
@@ -162,10 +158,10 @@ class Run {
       started = executor;
       await context.work(
         { role: "executor", id, title, ...job.budget },
-        (task) => attemptUntilPassed(context, { executor, task, step }),
+        (task) => attemptUntilPassed(context, { executor, task, step, isRepair }),
       );
-      Object.assign(step, { status: "passed", changed: executor.changed });
-      await checkpoint.pass(id, { title, command, changed: step.changed, remarks: step.remarks });
+      const { changed, remarks, attempts } = Object.assign(step, { status: "passed", changed: executor.changed });
+      await checkpoint.pass(id, { title, command, changed, remarks, tier: attempts.at(-1)?.tier });
       edits.keep();
     } catch (error) {
       edits.undo();
@@ -173,6 +169,14 @@ class Run {
       Object.assign(step, { status: halt.why, changed: started?.changed ?? [] });
       throw halt;
     }
+  }
+
+  async #commit(step: StepResult): Promise<void> {
+    const { root, commit } = this.context.options;
+    const head = commit && await commitStep(root, step);
+    if (!head) return;
+    this.checkpoint.update({ head });
+    this.context.emit({ type: "notice", message: `Committed as ${head.slice(0, 7)}.` });
   }
 
   async #awaitPerson(job: Job, step: StepResult, { jobs }: Work): Promise<void> {
@@ -185,7 +189,9 @@ class Run {
   /** Starts a job's task, and gives it to an executor. */
   async #start(job: Job, work: Work, edits: StepEdits): Promise<Executor> {
     const { context, fleet } = this;
-    const { client, agent } = context.options;
+    const { client } = context.options;
+    // A repair may have to be undone, and an agent's edits cannot be.
+    const agent = job.isRepair ? undefined : context.options.agent;
     const { task } = await startTask(client, { ...this.#taskOf(job, work), isUndone: !agent }, {
       ...context.checkSettings,
       // An agent cannot be told a tier with each call, so its task is.
@@ -209,26 +215,57 @@ class Run {
     return (await guardedCheck({ ...checkSettings, root, command })).exit === 0;
   }
 
-  async #askCritic({ path, criteria, finalChecks }: Work): Promise<void> {
-    const { root } = this.context.options;
-    const { base, files } = this.checkpoint.progress;
-    const rows = [
-      ...this.#steps.filter(({ command }) => command).map(({ step, command }) => [`Step ${step}`, command]),
-      ...finalChecks.map((command) => ["The whole", command]),
-    ].map(([what, command]) => `| ${what} | ${visible(command!).replaceAll("|", "\\|")} | 0 |`);
-    const remarks = this.#steps.flatMap(({ step, remarks }) =>
-      remarks.length > 0 ? `\nWhat tooling notes of step ${step}:\n${fenced(remarks.join("\n"))}` : []
-    );
-    const { verdict } = this.#review = await reviewIn(this.context, {
-      slug: slugOf(path),
-      criteria,
-      diff: await diffSince(root, base!, Object.keys(files)),
-      verification: ["| Check of | Command | Exit code |", "|---|---|---|", ...rows, ...remarks].join("\n"),
-    });
-    if (verdict === "ACCEPT" || verdict === "skipped") return;
-    const said = verdict === "unreadable" ? "gave no clear verdict" : `says ${verdict}`;
-    const message = `Every step passed, and its edits stay, but the critic ${said}.`;
-    throw new Halt(verdict === "ESCALATE" ? "escalate" : "failed-review", message);
+  /** Holds the finished work to the last checks and the critic. What either objects to gets one repair. */
+  async #finish(work: Work): Promise<void> {
+    const { repair, passed } = this.checkpoint.progress;
+    if (repair && passed[repair]) {
+      const step = this.#addStep({ ...passed[repair], id: repair });
+      this.#notePassedEarlier(step);
+      await this.#commit(step);
+    }
+    try {
+      await this.#judgeWhole(work);
+    } catch (error) {
+      const findings = error instanceof Halt && !repair && error.details.findings;
+      if (!findings || !await this.#repair(work, findings)) throw error;
+      await this.#judgeWhole(work);
+    }
+  }
+
+  async #judgeWhole(work: Work): Promise<void> {
+    const { context, checkpoint, fleet } = this;
+    await checkWhole(context, work, checkpoint);
+    if (context.options.skipReview) return;
+    this.#review = await reviewOnce(context, { work, steps: this.#steps, checkpoint, fleet });
+    requireNoObjection(this.#review);
+  }
+
+  /** False if the repair did not pass, which leaves the work as it was. */
+  async #repair(work: Work, findings: string): Promise<boolean> {
+    const { context, checkpoint } = this;
+    if (work.jobs.every(({ person }) => person)) return false;
+    const job = await repairOf(context, work, { findings, tier: checkpoint.topTier });
+    const step = this.#addStep(job);
+    context.emit({ type: "step", step: step.step, of: step.step, title: job.title, passed_earlier: false });
+    try {
+      await this.#execute(job, step, work);
+      this.#review = null;
+    } catch (error) {
+      // These say nothing of the repair, so the same command tries it again.
+      if (!(error instanceof Halt) || error.why === "interrupted" || error.why === "capacity") throw error;
+      step.status = "undone";
+      context.emit({ type: "notice", message: `The repair was not kept: ${error.message}` });
+    }
+    checkpoint.update({ repair: job.id });
+    if (step.status === "undone") return false;
+    await this.#commit(step);
+    return true;
+  }
+
+  #addStep(job: Pick<Job, "id" | "title" | "command">): StepResult {
+    const step = stepOf(job, this.#steps.length + 1);
+    this.#steps.push(step);
+    return step;
   }
 
   /** Says where a task that was cut wrong goes next, and keeps the cause for the planner. */

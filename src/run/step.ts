@@ -6,12 +6,18 @@ import type { RunContext } from "./context.ts";
 import type { Executor } from "./executor/executor.ts";
 import { holdIfAsked } from "./executor/routing.ts";
 import { Halt } from "./halt.ts";
+import type { Job } from "./jobs.ts";
 import type { StepResult } from "./types.ts";
+
+export function stepOf({ id, title, command }: Pick<Job, "id" | "title" | "command">, number: number): StepResult {
+  const nothingYet = { attempts: [], changed: [], remarks: [], footer: null, patches: [] };
+  return { step: number, title, task_id: id, command, status: "not-run", ...nothingYet };
+}
 
 /** Returns once an attempt has passed, and otherwise throws. `step` is filled in on the way. */
 export async function attemptUntilPassed(
   context: RunContext,
-  { executor, task, step }: { executor: Executor; task: TaskView; step: StepResult },
+  { executor, task, step, isRepair }: { executor: Executor; task: TaskView; step: StepResult; isRepair?: boolean },
 ): Promise<void> {
   for (let attempt = 1;; attempt++) {
     const { action, message, model } = task.next;
@@ -41,6 +47,7 @@ export async function attemptUntilPassed(
     if (outcome.no_verdict) throw new Halt(outcome.no_verdict, describeVerdict(ended));
     if (outcome.role_verdict === "fail") throw new Halt("failed-role", evidence);
     if (outcome.scope_verdict === "fail") throw new Halt("failed-scope", evidence);
+    if (isRepair) throw new Halt("failed-check", evidence);
     task = await context.options.client.task(task.task_id);
   }
 }

@@ -33,6 +33,10 @@ export interface RunOptions extends Pick<CheckOptions, "timeoutSeconds" | "keepE
   trustPlan?: boolean;
   /** Forgets an earlier run's plan and passed steps. */
   fresh?: boolean;
+  /** Commits each step that passes. */
+  commit?: boolean;
+  /** The commit that the critic's diff starts from, where some of the work was committed before this run. */
+  since?: string;
   /** For a caller that asks the critic itself. */
   skipReview?: boolean;
   /** Shows the operator what the planner wrote. Without it, no command of the planner's is approved. */
@@ -73,7 +77,7 @@ export interface Attempt {
 }
 
 export interface Review {
-  /** `unreadable` is a reply with no clear verdict. `skipped` means that the fleet has no critic. */
+  /** `unreadable` is a reply with no clear verdict. `skipped` means that no model could be asked, and `findings` says why. */
   verdict: CriticVerdict | "unreadable" | "skipped";
   findings: string;
   /** Where the whole reply is. */
@@ -85,7 +89,8 @@ export interface StepResult {
   title: string;
   task_id: string;
   command: string;
-  status: "passed" | "passed-earlier" | "not-run" | Cause;
+  /** `undone` is a repair that did not pass. */
+  status: "passed" | "passed-earlier" | "not-run" | "undone" | Cause;
   attempts: Attempt[];
   /** The files that it left changed. */
   changed: string[];

@@ -31,6 +31,7 @@ export async function checkWhole(context: RunContext, work: Work, { progress }: 
     if (isPassing(result)) continue;
     const why = [reason, check.exit !== 0 && describeCheck(check)].filter(Boolean).join("\n");
     const cause = result === "tests-changed" || result === "cannot-check" ? result : "failed-check";
-    throw new Halt(cause, `Every step passed, and its edits stay, but the whole does not:\n${why}`);
+    const findings = result === "failed" ? why : undefined;
+    throw new Halt(cause, `Every step passed, and its edits stay, but the whole does not:\n${why}`, { findings });
   }
 }

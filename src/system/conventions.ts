@@ -21,6 +21,12 @@ export function readConventions(root: string): string | undefined {
   return findConventions(root)?.text;
 }
 
+/** The command on a line such as "- Test command: `npm test`", in any case and with any emphasis. */
+export function namedCommand(root: string, kind: "test" | "setup" | "format" | "lint"): string | undefined {
+  const line = new RegExp(`^[\\s*_+-]*${kind} command[*_]*:[*_\\s]*\`([^\`\\n]+)\``, "im");
+  return line.exec(readConventions(root) ?? "")?.[1]?.trim();
+}
+
 /** The model that planning work goes to, in lower case, or undefined when the project names none. */
 export function preferredOrchestrator(root: string): string | undefined {
   return [...(readConventions(root) ?? "").matchAll(ORCHESTRATOR_LINE)].map(nameOn).find(Boolean);

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import doctrine from "../../anchor/ANCHOR.md" with { type: "text" };
 import capacityRouting from "../../anchor/capacity-routing.md" with { type: "text" };
 import modelFitness from "../../anchor/model-fitness.md" with { type: "text" };
+import executor from "../../anchor/system-prompts/executor.md" with { type: "text" };
 import mythosCore from "../../anchor/system-prompts/mythos-core.md" with { type: "text" };
 import handoff from "../../templates/handoff.md" with { type: "text" };
 import plan from "../../templates/plan.md" with { type: "text" };
@@ -16,6 +17,7 @@ export const BUNDLED = {
   "model-fitness": { path: ".anchor/model-fitness.md", text: modelFitness },
   "capacity-routing": { path: ".anchor/capacity-routing.md", text: capacityRouting },
   "mythos-core": { path: ".anchor/system-prompts/mythos-core.md", text: mythosCore },
+  "executor": { path: ".anchor/system-prompts/executor.md", text: executor },
   "plan": { path: ".anchor/templates/plan.md", text: plan },
   "task-spec": { path: ".anchor/templates/task-spec.md", text: taskSpec },
   "handoff": { path: ".anchor/templates/handoff.md", text: handoff },

@@ -34,8 +34,6 @@ export interface AttemptOptions
   commands?: string[];
   /** The model's last message. By default, the last footer that the proxy saw. */
   message?: string;
-  /** What is wrong with the reply itself. If the gate passes and the model is not blocked, the attempt fails on this. */
-  fault?: Pick<Findings, "fault" | "reason">;
   /** A file to write the filled verification template to. */
   report?: string;
 }
@@ -70,8 +68,6 @@ export async function examineAttempt(client: ProxyClient, task: Task, options: A
     const reason = message && whyBlocked(message, task.terms.text);
     if (reason) return { gate, result: "blocked", reason };
   }
-
-  if (options.fault) return { gate, result: "failed", ...options.fault };
 
   const changed = !written && task.keepsBaseline && task.baseline
     ? (await workChanges(task, { ...options, base: task.baseline.tree })).changed

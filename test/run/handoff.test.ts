@@ -6,7 +6,7 @@ const half = file("src/half.mjs", "// half\n");
 
 test("a handoff is asked for at 80% of the window, and a fresh context finishes with only what is left", async () => {
   using s = await scene({ weak: [half + handoff(), fix] }, {
-    files: { ...files, "src/big.txt": "word ".repeat(7500) },
+    files: { ...files, "src/big.txt": "word ".repeat(8200) },
     fields: { weak: { quirks: { max_context: 10_000 } } },
   });
   const { code, result } = await s.run("task.md");
@@ -30,7 +30,8 @@ test("history accumulates, and a third handoff goes back to the planner", async 
 });
 
 test("remaining work with no command is rejected, with its edits", async () => {
-  using s = await scene({ weak: [half + handoff({ verify: "" }), fix] }, { files });
+  const unchecked = half + handoff({ verify: "" });
+  using s = await scene({ weak: [unchecked, unchecked, fix] }, { files });
   const { code, result } = await s.run("task.md");
   expect([code, s.status()]).toEqual([0, "M src/add.mjs"]);
   expect(s.prompt(1)).toContain('has no "Verify by:" command');

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { withFooter } from "../support/replies.ts";
 import { BROKEN, done, file, fix, FIXED, miss, scene, spec, WRONG } from "./support.ts";
 
 test("a spec is edited, verified and recorded, and only the footer comes back", async () => {
@@ -10,7 +9,7 @@ test("a spec is edited, verified and recorded, and only the footer comes back", 
   });
   const { code, result, stdout, stderr } = await s.run("task.md");
 
-  expect([code, result.status, result.review.verdict]).toEqual([0, "passed", "skipped"]);
+  expect([code, result.status, result.review.verdict]).toEqual([0, "passed", "ACCEPT"]);
   expect(s.project.read("src/add.mjs")).toBe(FIXED);
   expect(s.status()).toBe("M src/add.mjs");
   expect(await s.outcomes(result.steps[0])).toMatchObject([{
@@ -18,10 +17,10 @@ test("a spec is edited, verified and recorded, and only the footer comes back", 
     actual_verify_exit: 0,
     claimed: "success",
   }]);
-  expect(result.spend).toEqual([{ tier: "mid", calls: 1, tokens: 120, usd: 0.2 }]);
+  expect(result.spend).toEqual([{ tier: "mid", calls: 2, tokens: 240, usd: 0.4 }]);
   expect(JSON.parse(readFileSync(result.record, "utf8"))).toEqual(result);
 
-  expect(s.prompt(0)).toMatch(/Mythos core[^]*add returns the sum[^]*add\(2, 3\) !== 5[^]*a - b/);
+  expect(s.prompt(0)).toMatch(/programmer[^]*add returns the sum[^]*add\(2, 3\) !== 5[^]*is -1[^]*a - b/);
   expect(s.prompt(0)).not.toContain("not for the model");
   expect(result.steps[0].footer).toMatch(/^## Result\nDone/);
   expect(stdout + stderr).not.toContain("musings");
@@ -38,7 +37,7 @@ test("a retry sees its code and the failure, and two failures escalate from a cl
   expect(s.prompt(2)).toContain(BROKEN);
   expect(s.prompt(2)).toMatch(/ESCALATION[^]*Failure 1[^]*is 6[^]*Failure 2[^]*is 6/);
   expect((await s.outcomes(result.steps[0])).map(({ actual_verify_exit }) => actual_verify_exit)).toEqual([1, 1, 0]);
-  expect(result.spend.map(({ tier, calls }) => [tier, calls])).toEqual([["mid", 2], ["reasoner", 1]]);
+  expect(result.spend.map(({ tier, calls }) => [tier, calls])).toEqual([["mid", 2], ["reasoner", 2]]);
   expect(stderr).toContain("Attempt 1, weak (mid), 120 tokens: claimed success, but the verify command exited with 1");
 });
 
@@ -71,30 +70,6 @@ test("a failure in one run counts in the next, which is shown it", async () => {
   expect(s.prompt(2)).toMatch(/add\(2, 3\) is 6[^]*do not hold its code/);
 });
 
-test.each([
-  ["no footer", file("src/add.mjs", FIXED), "no-footer", 'lacks "## Result"'],
-  ["no edit", withFooter("Done."), "no-edit", "holds no edit"],
-  ["an unchanged file", done(file("src/add.mjs", BROKEN)), "no-edit", "as it was"],
-  ["a cut at the output cap", { text: fix, finish: "length" }, "no-edit", "cut off"],
-  ["elided code", done(file("src/add.mjs", `${FIXED}// ... rest of the file\n`)), "no-edit", "leaves something out"],
-  [
-    "one bad edit among good ones",
-    done(file("src/new.mjs", "1\n"), file("src/add.mjs", "<<<<<<< SEARCH\nabsent\n=======\nx\n>>>>>>> REPLACE\n")),
-    "no-edit",
-    "SEARCH is not in src/add.mjs",
-  ],
-])("a reply with %s is not applied, and is retried", async (_, reply, reply_fault, told) => {
-  using s = await scene({ weak: [reply, fix] }, { files: { "task.md": spec({ scope: ["src/"] }) } });
-  const { code, result } = await s.run("task.md");
-
-  expect([code, s.status()]).toEqual([0, "M src/add.mjs"]);
-  expect(s.prompt(1)).toContain(told);
-  expect(s.prompt(1)).toContain(`src/add.mjs\n\`\`\`\n${BROKEN}`);
-  expect(await s.outcomes(result.steps[0])).toMatchObject([{ reply_fault, actual_verify_exit: null }, {
-    passed: true,
-  }]);
-});
-
 test("it creates, deletes and patches in one reply", async () => {
   const patch = file("src/add.mjs", "<<<<<<< SEARCH\na - b\n=======\na + b\n>>>>>>> REPLACE\n");
   using s = await scene({ weak: [done(patch, file("src/lib/new.mjs", "1\n"), "DELETE src/old.mjs\n\n")] }, {
@@ -106,7 +81,7 @@ test("it creates, deletes and patches in one reply", async () => {
 });
 
 test("a prompt that does not fit goes back to the planner, with no call and no failure", async () => {
-  using s = await scene({ weak: [fix], strong: [fix] }, { fields: { weak: { quirks: { max_context: 500 } } } });
+  using s = await scene({ weak: [fix], strong: [fix] }, { fields: { weak: { quirks: { max_context: 100 } } } });
   const { code, result } = await s.run("task.md");
   expect([code, result.steps[0].status, s.calls()]).toEqual([5, "failed-budget", []]);
   expect(result.message).toMatch(/prompt is too long[^]*Back to the planner/);

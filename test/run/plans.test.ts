@@ -144,18 +144,7 @@ test("a route above the fleet goes to its best, and says so", async () => {
   using s = await scene({ weak: [fix] }, { files: { [READY]: plan([[...FIX_STEP, "frontier"]]) } });
   const { code, stdout, stderr } = await s.project.anchor(["run", READY]);
   expect([code, stderr]).toEqual([0, expect.stringContaining("no frontier tier")]);
-  expect(stdout).toMatch(/1\. Fix add +passed +src\/add.mjs[^]*mid +1 +120 +no price[^]*Review was skipped/);
-});
-
-test.each([
-  [`${file("src/add.mjs", "// by the critic\n")}## Findings\n- no test\n\n## Verdict\nREVISE`, 1, "REVISE"],
-  ["## Verdict\nESCALATE", 6, "ESCALATE"],
-  ["Looks good to me!", 1, "unreadable"],
-  [{ text: ACCEPT, finish: "length" }, 1, "unreadable"],
-])("anything but ACCEPT fails the run, and the critic writes nothing: %#", async (reply, exit, verdict) => {
-  using s = await scene({ weak: [fix], top: [reply] });
-  const { code, result } = await s.run("task.md");
-  expect([code, result.review.verdict, s.project.read("src/add.mjs")]).toEqual([exit, verdict, FIXED]);
+  expect(stdout).toMatch(/1\. Fix add +passed +src\/add.mjs[^]*mid +2 +240 +no price[^]*Critic: ACCEPT/);
 });
 
 test("a step whose command cannot fail goes back to the planner", async () => {

@@ -7,7 +7,7 @@ import { fix, plan, scene, spec } from "./support.ts";
 const promptOf = (index) => ({ body }) => body.messages[index].content;
 
 async function firstFailure(reply, options = {}) {
-  using s = await scene({ weak: [reply, fix] }, options);
+  using s = await scene({ weak: [reply, reply, fix] }, options);
   const { code, result } = await s.run("task.md");
   expect(code).toBe(0);
   const [outcome] = await s.outcomes(result.steps[0]);
@@ -24,14 +24,14 @@ test("an echo of the prompt, with a slip in the file that it may only read, is n
 });
 
 test("a recital of the instructions is no edit, and is not quoted back", async () => {
-  const recital = (request) => promptOf(0)(request).replace(/^[^]*# How to change files/, "");
-  const { reply_fault, retry } = await firstFailure(recital);
-  expect([reply_fault, retry.split("You have no tools").length]).toEqual(["no-edit", 2]);
+  const recital = (request) => promptOf(0)(request);
+  const { reply_fault, retry } = await firstFailure(recital, { files: { "task.md": spec({ scope: ["src/"] }) } });
+  expect([reply_fault, retry.split("You cannot run commands").length]).toEqual(["no-edit", 2]);
 });
 
-test("a footer alone is no edit, and the prompt ends by asking for the file", async () => {
+test("a footer alone is no edit, and the prompt ends on the goal", async () => {
   const { reply_fault, first } = await firstFailure(withFooter("`add` returns the sum."));
-  expect([reply_fault, first.split("\n").at(-1)]).toEqual(["no-edit", expect.stringContaining("write src/add.mjs")]);
+  expect([reply_fault, first.split("\n").at(-1)]).toEqual(["no-edit", "add returns the sum. Reply with the code."]);
 });
 
 const PASSAGE = "The files to read are `check.mjs` and `src/add.mjs`. The files to write are `add.mjs`.\n\n";

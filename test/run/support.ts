@@ -30,14 +30,22 @@ export const FIX_STEP = ["Fix add", "src/add.mjs", CHECK];
 export const NOTE_STEP = ["Write the notes", "NOTES.md", "grep -q sum NOTES.md"];
 export const notes = done(file("NOTES.md", "add gives the sum\n"));
 
+const isReview = ({ body }) => /^You are the critic/.test(body.messages?.[0].content);
+
 const TIERS = { tiny: "small", weak: "mid", peer: "mid", strong: "reasoner", top: "frontier" };
 
 /**
  * A repository with a real bug, and a fleet of scripted models. `replies` gives each model's replies in order: text,
- * a reply as test/support/model.ts takes it, or a function of the request that returns one. Declare it with `using`.
+ * a reply as test/support/model.ts takes it, or a function of the request that returns one. A review is an ACCEPT, left out of
+ * `calls` and `prompt`, unless it is asked of `top` or the model's next reply has a verdict. Declare it with `using`.
  */
 export async function scene(replies, { files = {}, fields = {}, roles = { critic: ["frontier"] } } = {}) {
   const model = await startModel((request, response) => {
+    const [next] = replies[request.body.model];
+    if (isReview(request) && !(next && (request.body.model === "top" || /Verdict/.test(next)))) {
+      model.requests.splice(model.requests.indexOf(request), 1);
+      return "## Verdict\nACCEPT";
+    }
     const reply = replies[request.body.model].shift() ?? { status: 400, body: "The script has no more replies." };
     return typeof reply === "function" ? reply(request, response) : reply;
   });

@@ -3,7 +3,7 @@ import { connect } from "../../host/client.ts";
 import { describeChecks, gatherEvidence, type ReviewEvidence } from "../../plans/evidence.ts";
 import { textOf } from "../../plans/rules/plan.ts";
 import { fileOf } from "../../plans/store.ts";
-import { review } from "../../run/critic.ts";
+import { review, skipped } from "../../run/critic.ts";
 import type { Review } from "../../run/types.ts";
 import { progress, report } from "../output.ts";
 
@@ -45,15 +45,13 @@ export async function showEvidence(root: string, name: string, options: Options)
  */
 async function askCritic(root: string, evidence: ReviewEvidence, options: Options): Promise<Review> {
   const { place: { slug }, plan, diff } = evidence;
-  const skipped = (findings: string): Review => ({ verdict: "skipped", findings, transcript: null });
   if (options["no-critic"] || !diff) return skipped("");
   try {
     const client = await connect({ ...options, root });
-    const verdict = await review(
+    return await review(
       { client, root, onEvent: ({ type }) => type === "role" && progress(`Asking the critic about ${slug}.`) },
       { slug, criteria: plan.text, diff, verification: describeChecks(evidence) },
     );
-    return verdict.verdict === "skipped" ? skipped("The fleet has no endpoint for the critic role.") : verdict;
   } catch (error) {
     if (!(error instanceof AnchorError)) throw error;
     return skipped(error.message);

@@ -117,8 +117,11 @@ function stepRow(result: StepResult): string[] {
   return [`${step}. ${name}`, status, changed.length > 3 ? counted(changed.length, "file") : changed.join(", ")];
 }
 
-function describeReview({ verdict, findings }: NonNullable<RunResult["review"]>): string {
-  if (verdict === "skipped") return "Review was skipped: the fleet has no endpoint for the critic role.";
+function describeReview({ verdict, findings, transcript }: NonNullable<RunResult["review"]>): string {
+  if (verdict === "skipped") return `The work was not reviewed. ${findings}`;
+  if (verdict === "unreadable") {
+    return `The work was not reviewed: the critic gave no clear verdict. See ${fromHere(transcript!)}.`;
+  }
   return `Critic: ${verdict}${verdict === "ACCEPT" ? "" : `\n${findings.replace(/^/gm, "  ")}`}`;
 }
 

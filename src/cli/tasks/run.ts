@@ -21,6 +21,7 @@ export default command({
     yes: { short: "y", help: "Do not ask before running a new plan. It approves none of the planner's commands" },
     insist: { help: "Overrule SUGGEST-ESCALATE, -DOWNGRADE and -REROUTE" },
     "hold-on-fail": { help: "Stop for a person in place of escalating" },
+    commit: { help: "Commit each step that passes" },
     fresh: { help: "Start over in place of resuming" },
     timeout: checkOptions.timeout,
     "keep-env": checkOptions["keep-env"],

@@ -14,7 +14,7 @@ import { commandOf, isForPerson, type Step, stepsOf, testChangesOf, touchesOf } 
 export const REVIEW_NOTES = "Review notes";
 
 /** Terms that an executor can be given: they name its files and its check. */
-export type FullTerms = Terms & { title: string; scope: Scope; command: string };
+export type FullTerms = Terms & { title: string; goal: string; scope: Scope; command: string };
 
 /** A step's terms. `verify` stands in for a missing command. Throws, naming the line, if the step cannot be run. */
 export function stepTerms(plan: Plan, step: Step, verify: string | undefined): FullTerms {
@@ -83,7 +83,7 @@ type Parts =
   & Record<"entries" | "testChanges", string[]>;
 
 /** The text is laid out as a spec for the model to read. Tooling goes by the values. */
-function termsFrom({ name, title, goal, context, criterion, entries, testChanges, command }: Parts): FullTerms {
+export function termsFrom({ name, title, goal, context, criterion, entries, testChanges, command }: Parts): FullTerms {
   const text = [
     `# Task: ${title}`,
     `## Goal\n${goal}`,
@@ -94,5 +94,5 @@ function termsFrom({ name, title, goal, context, criterion, entries, testChanges
     `## Definition of done\n${fenced(command)}\n`,
   ].filter(Boolean).join("\n\n");
   const scope = { entries, generated: [], testChanges };
-  return { name, title, text, request: `${goal}\n${context}`, scope, command, budget: {} };
+  return { name, title, goal, text, request: `${goal}\n${context}`, scope, command, budget: {} };
 }

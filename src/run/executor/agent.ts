@@ -8,8 +8,15 @@ import { judgeAttempt } from "../../task/attempt.ts";
 import { archiveReply, transcriptPath } from "../archive.ts";
 import type { RunContext } from "../context.ts";
 import { Halt } from "../halt.ts";
-import { type Assignment, type AttemptResult, attemptResult, type Executor, lastFailure } from "./executor.ts";
-import { FOOTER_REMINDER, lacking } from "./prompt.ts";
+import {
+  type Assignment,
+  type AttemptResult,
+  attemptResult,
+  type Executor,
+  lastFailure,
+  NO_FOOTER,
+} from "./executor.ts";
+import { FOOTER_REMINDER } from "./prompt.ts";
 
 export class AgentExecutor implements Executor {
   changed: string[] = [];
@@ -25,10 +32,10 @@ export class AgentExecutor implements Executor {
     const output = await this.#runAgent(view, number);
     // Not every agent prints its model's words, and a command that called no model has no footer to give.
     const [calls] = (await client.task(task.id)).attempt;
-    const { footer, missing } = extractFooter(`${calls?.footer ?? ""}\n\n${output}`);
-    const fault = calls && missing && { fault: "no-footer", reason: lacking(missing) } as const;
+    const { footer } = extractFooter(`${calls?.footer ?? ""}\n\n${output}`);
     const message = footer?.text ?? output;
-    const verification = await judgeAttempt(client, task, { ...checkSettings, own: [data], message, fault });
+    const verification = await judgeAttempt(client, task, { ...checkSettings, own: [data], message });
+    if (calls && !footer) verification.warnings.push(NO_FOOTER);
     this.changed = verification.gate.changed;
     return attemptResult(verification, footer);
   }

@@ -1,31 +1,65 @@
 // The executor that needs no tool calling: it is shown the files, and its reply is applied and checked.
 import { fenced } from "../../base/fenced.ts";
 import { formatCount, listed } from "../../base/format.ts";
-import { roughTokens } from "../../base/tokens.ts";
-import { measure, type ModelReply, type ModelRequest } from "../../host/chat.ts";
+import { newSyntaxError } from "../../code/syntax-error.ts";
+import type { ModelReply } from "../../host/chat.ts";
+import { ProxyError } from "../../host/client.ts";
 import type { TaskView } from "../../proxy/api.ts";
-import { tightest } from "../../rules/budget.ts";
-import { claimOf } from "../../rules/claim.ts";
+import { claimOfMessage } from "../../rules/claim.ts";
+import { extractFooter, type Footer } from "../../rules/footer.ts";
+import { isPassing } from "../../rules/result.ts";
 import type { Violation } from "../../rules/writable.ts";
 import { examineAttempt, type Findings, recordAttempt } from "../../task/attempt.ts";
+import { describeCheck } from "../../task/check.ts";
 import { gateOn, writeRules } from "../../task/gate.ts";
 import type { RunContext, TaskRequest } from "../context.ts";
 import type { Texts } from "../edits/apply.ts";
 import { Halt } from "../halt.ts";
-import { textAt, type View, viewFiles, type ViewOptions, viewReferences } from "../tree/files.ts";
+import { textAt, type View } from "../tree/files.ts";
 import type { StepEdits } from "../tree/step-edits.ts";
-import { type Assignment, type AttemptResult, attemptResult, type Executor, lastFailure } from "./executor.ts";
-import { type Handoff, HANDOFF_SHARE, MAX_CONTINUATIONS, mergeHandoffs, scopeGrowth } from "./handoff.ts";
-import { type Briefing, BUDGET_NOTICE, executorMessages, INSIST, lastWords } from "./prompt.ts";
-import { cannotEdit, readExecutorReply, type Reading } from "./reply.ts";
+import { Briefer, type Situation } from "./briefer.ts";
+import {
+  type Assignment,
+  type AttemptResult,
+  attemptResult,
+  type Executor,
+  lastFailure,
+  NO_FOOTER,
+} from "./executor.ts";
+import { type Handoff, MAX_CONTINUATIONS, mergeHandoffs, scopeGrowth } from "./handoff.ts";
+import { ASK_FOR_FOOTER } from "./prompt.ts";
+import { readExecutorReply, type Reading } from "./reply.ts";
 import { TaskRouting } from "./routing.ts";
+import { tidy } from "./tidy.ts";
 
 /** How often a reply may find that someone changed its files while it was being written. */
 const MAX_OVERTAKEN = 3;
 const MAX_REJECTED_CHARACTERS = 3000;
+const FOOTER_TOKENS = 400;
+
+/** One attempt, as far as it has got. */
+interface Attempt {
+  label: string;
+  task: TaskView;
+  /** Why the attempt before it failed. */
+  failure?: string;
+  /** Why the model was asked again. That happens once, so that a slip of form does not use up an attempt. */
+  slip?: string;
+  /** Anchor's own output cap has cut a reply off. */
+  capNote?: string;
+}
+
+/** One call, and what came of it. */
+interface Exchange<Kind extends Reading["kind"] = Reading["kind"]> {
+  view: View;
+  request: TaskRequest;
+  reply: ModelReply;
+  reading: Reading & { kind: Kind };
+}
 
 export class BuiltInExecutor implements Executor {
   readonly #routing: TaskRouting;
+  readonly #briefer: Briefer;
   #handoffs: Handoff[] = [];
   #overtaken = 0;
   /** The last reply, if none of it was applied, since then the files do not show its code. A weak model would copy mere prose. */
@@ -33,17 +67,11 @@ export class BuiltInExecutor implements Executor {
 
   constructor(readonly context: RunContext, readonly assignment: Assignment & { edits: StepEdits }) {
     this.#routing = new TaskRouting(context, assignment.fleet, assignment.job.tier);
+    this.#briefer = new Briefer(context, assignment, this.#routing);
   }
 
   get changed(): string[] {
     return this.assignment.edits.changed;
-  }
-
-  /** A file that this executor has written holds nothing that it has not seen. */
-  get #viewer(): ViewOptions {
-    const whyWithheld = (path: string): string | undefined =>
-      this.changed.includes(path) ? undefined : this.context.whyWithheld(path);
-    return { root: this.context.options.root, whyWithheld };
   }
 
   startOver(): void {
@@ -53,108 +81,131 @@ export class BuiltInExecutor implements Executor {
     this.#rejected = "";
   }
 
-  /** Asks until a reply can be judged. A suggestion or a handoff leads to another call. */
+  /** Asks until a reply can be judged. */
   async attempt(task: TaskView, number: number): Promise<AttemptResult> {
+    const attempt: Attempt = { label: `attempt ${number}`, task, failure: lastFailure(task) };
     const rules = writeRules(this.assignment.task, "executor");
-    let failure = this.#lastFailure(task);
-    let notes: string[] = [];
     for (;;) {
-      const view = await this.#view(Boolean(failure));
-      const request = await this.#request(task, { view, failure, notes });
-      const reply = await this.context.ask(`attempt ${number}`, request);
+      const { view, request } = await this.#briefer.brief(task, this.#situationOf(attempt));
+      const reply = await this.context.ask(attempt.label, request);
       const unmasked = { ...reply, text: this.context.secrets.unmask(reply.text) };
       const reading = await readExecutorReply(unmasked, view, { rules, prompt: request.messages.at(-1)!.content });
-      const unapplied = (findings: Omit<Findings, "gate">, violations: Violation[] = []): Promise<AttemptResult> =>
-        this.#record({ ...findings, gate: gateOn(violations, rules) }, reply, reading);
       this.#rejected = reading.kind === "rejected" && reading.hasCode ? reply.text : "";
-      switch (reading.kind) {
-        case "rejected":
-          return await unapplied({ result: "failed", fault: reading.fault, reason: reading.reason });
-        case "capped":
-          notes = afterLoweredCap(reading.cap, notes);
-          break;
-        case "blocked":
-          return await unapplied({ result: "blocked", reason: reading.reason });
-        case "withheld":
-          return await unapplied({ result: "cannot-check", reason: reading.reason });
-        case "violation":
-          return await unapplied({ result: "failed", reason: describeRefusal(reading.violations) }, reading.violations);
-        case "suggestion": {
-          const { suggestion } = reading;
-          if (this.#routing.hasInsisted(reply.endpoint)) {
-            return await unapplied({ result: "failed", fault: "no-edit", reason: suggestion.line });
-          }
-          await unapplied({ result: "blocked", reason: suggestion.line });
-          await this.#routing.follow(suggestion, { name: reply.endpoint, tier: reply.tier }, task);
-          break;
-        }
-        case "handoff":
-          this.#requireContinuable(reading.handoff);
-          if (!this.#apply(view, reading.texts)) break;
-          this.#continueFrom(reading.handoff);
-          failure = undefined;
-          break;
-        case "edits":
-          if (this.#apply(view, reading.texts)) return await this.#record(await this.#examine(), reply, reading);
-      }
+      const result = await this.#actOn({ view, request, reply, reading }, attempt);
+      if (result) return result;
     }
   }
 
-  /**
-   * The files to show. A continuation sees only the files that are left to do, or it would be as full as the context
-   * before it.
-   */
-  async #view(isRetry: boolean): Promise<View> {
-    const remaining = isRetry ? [] : this.#handoffs.at(-1)?.remaining ?? [];
-    const isNarrowed = remaining.length > 0 && remaining.every(({ files }) => files.length > 0);
-    const focus = isNarrowed ? remaining.flatMap(({ files }) => files) : undefined;
-    const { scope } = this.assignment.job;
-    const view = await viewFiles(this.#viewer, scope, focus);
-    const [withheld] = view.withheld.keys();
-    const mayAddFiles = scope.entries.some((entry) => /[*?]|\/$/.test(entry) && !view.withheld.has(entry.slice(0, -1)));
-    if (withheld && view.files.size === 0 && !mayAddFiles) throw new Halt("cannot-check", cannotEdit(withheld, view));
-    return view;
-  }
-
-  #lastFailure(task: TaskView): string | undefined {
-    const failure = lastFailure(task);
-    if (!failure) return undefined;
+  #situationOf({ failure, slip, capNote }: Attempt): Situation {
     const code = this.#rejected
-      ? `None of its reply was applied. It began:\n${
+      ? `None of the last reply was applied. It began:\n${
         fenced(this.#rejected.slice(0, MAX_REJECTED_CHARACTERS).toWellFormed())
       }`
-      : `The files above ${this.changed.length > 0 ? "hold" : "do not hold"} its code.`;
-    return `${failure}\n\n${code}`;
+      : failure && `The files above ${this.changed.length > 0 ? "hold" : "do not hold"} its code.`;
+    const notes = [code, slip, capNote].filter((note): note is string => Boolean(note));
+    return { failure, notes, handoff: this.#handoffs.at(-1) };
   }
 
-  async #request(
-    task: TaskView,
-    { view, failure, notes: given }: Pick<Briefing, "view" | "failure" | "notes">,
-  ): Promise<TaskRequest> {
-    const { id, text, request, command } = this.assignment.job;
-    const { route, isInsisting } = this.#routing;
-    const requestOf = (briefing: Briefing): TaskRequest => ({
-      ...route,
-      task: id,
-      messages: executorMessages(briefing),
-    });
-    const notes = [...(isInsisting ? [INSIST] : []), ...given, lastWords(view)];
-    const bare = { spec: text, view, failure, notes, handoff: this.#handoffs.at(-1) };
-    const references = await viewReferences(this.#viewer, view, `${command}\n\n${request}`);
-    for (const request of [...(references.size > 0 ? [requestOf({ ...bare, references })] : []), requestOf(bare)]) {
-      if (!await this.#isNearlyFull(task, request)) return request;
+  /** Ends the attempt, or returns nothing where the model is to be asked again. */
+  async #actOn(exchange: Exchange, attempt: Attempt): Promise<AttemptResult | undefined> {
+    const { view, reply, reading } = exchange;
+    switch (reading.kind) {
+      case "edits":
+        return await this.#tryEdits({ ...exchange, reading }, attempt);
+      case "rejected":
+        return await this.#reject({ ...exchange, reading }, attempt);
+      case "blocked":
+        return await this.#unapplied(exchange, { result: "blocked", reason: reading.reason });
+      case "withheld":
+        return await this.#unapplied(exchange, { result: "cannot-check", reason: reading.reason });
+      case "violation": {
+        const { violations } = reading;
+        return await this.#unapplied(exchange, { result: "failed", reason: describeRefusal(violations) }, violations);
+      }
+      case "capped":
+        attempt.capNote = afterOwnCap(reading.cap, attempt);
+        return;
+      case "suggestion": {
+        const { suggestion } = reading;
+        if (this.#routing.hasInsisted(reply.endpoint)) {
+          return await this.#unapplied(exchange, { result: "failed", fault: "no-edit", reason: suggestion.line });
+        }
+        await this.#unapplied(exchange, { result: "blocked", reason: suggestion.line });
+        await this.#routing.follow(suggestion, { name: reply.endpoint, tier: reply.tier }, attempt.task);
+        return;
+      }
+      case "handoff":
+        this.#requireContinuable(reading.handoff);
+        if (!this.#apply(view, reading.texts)) return;
+        this.#continueFrom(reading.handoff);
+        attempt.failure = undefined;
     }
-    return requestOf({ ...bare, notes: [...notes, BUDGET_NOTICE] });
   }
 
-  async #isNearlyFull({ context_window }: TaskView, request: ModelRequest): Promise<boolean> {
-    const windows = this.assignment.fleet.endpoints.map(({ max_context }) => max_context);
-    const smallest = tightest(context_window, ...windows) ?? Infinity;
-    // A close count loads the tokenizer, which takes longer than all the rest of a step.
-    if (roughTokens(request.messages.map(({ content }) => content)) * 3 < smallest) return false;
-    const { client, signal } = this.context.options;
-    const { tokens, window } = await measure(client, { ...this.context.masked(request), signal });
-    return window !== undefined && tokens >= window * HANDOFF_SHARE;
+  /** Gives the model the cause and one more try, unless this attempt has had that. */
+  #asksAgain(attempt: Attempt, cause: string): boolean {
+    if (attempt.slip) return false;
+    attempt.slip = cause;
+    this.context.emit({
+      type: "notice",
+      message: `Asking again. ${this.context.secrets.blank(cause.split("\n")[0]!)}`,
+    });
+    return true;
+  }
+
+  async #reject(exchange: Exchange<"rejected">, attempt: Attempt): Promise<AttemptResult | undefined> {
+    const { fault, reason, hasCode, isUnchanged } = exchange.reading;
+    if (this.assignment.job.isRepair && fault === "no-edit" && !hasCode) {
+      return await this.#unapplied(exchange, { result: "blocked", reason });
+    }
+    if (!this.#asksAgain(attempt, reason)) return await this.#unapplied(exchange, { result: "failed", fault, reason });
+    // A model that only copies its own failed code does better without it before its eyes.
+    if (isUnchanged && this.changed.length > 0 && this.#handoffs.length === 0) {
+      this.assignment.edits.undo();
+      attempt.slip = "That code was wrong. Take another approach.";
+    }
+  }
+
+  async #tryEdits(exchange: Exchange<"edits">, attempt: Attempt): Promise<AttemptResult | undefined> {
+    const { view, reading: { texts } } = exchange;
+    const { task, job, edits } = this.assignment;
+    // A parser can be behind its language, so its word only asks again. The check has the last.
+    const syntaxError = !attempt.slip && await syntaxErrorIn(view, texts);
+    if (syntaxError && this.#asksAgain(attempt, syntaxError)) {
+      this.#rejected = exchange.reply.text;
+      return;
+    }
+    if (!this.#apply(view, texts)) return;
+    const untidy = await tidy(this.context, task, edits);
+    if (
+      untidy && this.#asksAgain(attempt, `The edits were applied, and this fails:\n${fenced(describeCheck(untidy))}`)
+    ) {
+      return;
+    }
+
+    const { options: { client }, checkSettings } = this.context;
+    const commands = [...(untidy ? [untidy.command] : []), job.command];
+    const findings = await examineAttempt(client, task, { ...checkSettings, commands, written: this.changed });
+    const footer = exchange.reading.footer ??
+      (isPassing(findings.result) ? await this.#askForFooter(exchange, attempt) : undefined);
+    const result = await this.#record(exchange, findings, footer);
+    if (result.passed && !footer) result.warnings.push(NO_FOOTER);
+    return result;
+  }
+
+  /** Work that has passed is not lost for want of an answer to this. */
+  async #askForFooter({ request, reply }: Exchange, { label }: Attempt): Promise<Footer | undefined> {
+    const messages = [
+      ...request.messages,
+      { role: "assistant", content: reply.text },
+      { role: "user", content: ASK_FOR_FOOTER },
+    ] as const;
+    try {
+      const asked = { ...request, model: reply.endpoint, messages: [...messages], outputCap: FOOTER_TOKENS };
+      return extractFooter((await this.context.ask(`${label}, footer`, asked)).text).footer;
+    } catch (error) {
+      if (!(error instanceof ProxyError)) throw error;
+    }
   }
 
   /**
@@ -188,26 +239,37 @@ export class BuiltInExecutor implements Executor {
     this.context.emit({ type: "handoff", continuation, remaining: handoff.remaining.map(({ title }) => title) });
   }
 
-  #examine(): Promise<Findings> {
-    const { options: { client }, checkSettings } = this.context;
-    return examineAttempt(client, this.assignment.task, { ...checkSettings, written: this.changed });
+  /** Records a reply that changed no file. */
+  #unapplied(
+    exchange: Exchange,
+    findings: Omit<Findings, "gate">,
+    violations: Violation[] = [],
+  ): Promise<AttemptResult> {
+    const gate = gateOn(violations, writeRules(this.assignment.task, "executor"));
+    return this.#record(exchange, { ...findings, gate }, exchange.reading.footer);
   }
 
-  async #record(findings: Findings, { endpoint }: ModelReply, { kind, footer }: Reading): Promise<AttemptResult> {
-    const claimed = kind === "blocked" || kind === "suggestion" ? "blocked" : claimOf(footer);
+  async #record({ reply, reading }: Exchange, findings: Findings, footer: Footer | undefined): Promise<AttemptResult> {
+    const hasDeclined = reading.kind === "blocked" || reading.kind === "suggestion";
+    const claimed = hasDeclined ? "blocked" : claimOfMessage(reading.footer?.text ?? reply.text);
     const { client } = this.context.options;
-    return attemptResult(
-      await recordAttempt(client, this.assignment.task, findings, { model: endpoint, claimed }),
-      footer,
-    );
+    const outcome = { model: reply.endpoint, claimed };
+    return attemptResult(await recordAttempt(client, this.assignment.task, findings, outcome), footer);
+  }
+}
+
+async function syntaxErrorIn({ files }: View, texts: Texts): Promise<string | undefined> {
+  for (const [path, text] of texts) {
+    const error = text !== undefined && await newSyntaxError(path, files.get(path), text);
+    if (error) return error;
   }
 }
 
 /** The note for a reply that Anchor's own cap cut, which is not the model's failure. A second ends the task. */
-function afterLoweredCap(cap: number, notes: string[]): string[] {
+function afterOwnCap(cap: number, { capNote }: Attempt): string {
   const cut = `was cut off at ${formatCount(cap)} tokens, which is all that the budget leaves`;
-  if (notes.length > 0) throw new Halt("failed-budget", `The reply ${cut}.`);
-  return [`Your last reply ${cut}. Say less, and use search/replace blocks.`];
+  if (capNote) throw new Halt("failed-budget", `The reply ${cut}.`);
+  return `Your last reply ${cut}. Say less, and write only the parts that change.`;
 }
 
 function describeRefusal(violations: Violation[]): string {

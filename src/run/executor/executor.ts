@@ -11,6 +11,9 @@ const WAY_OUT =
   "Never skip or weaken a test. If the fault lies in a test or in the spec, change nothing, and explain " +
   'on a line that starts with "BLOCKED:".';
 
+/** The check decides an attempt. Without the footer, the person only lacks the model's own account of it. */
+export const NO_FOOTER = "The model wrote no footer, so its concerns are unknown.";
+
 export interface Assignment {
   job: Job;
   /** The job, started. */

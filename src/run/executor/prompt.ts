@@ -1,28 +1,23 @@
 // What the built-in executor is told. Every call is a fresh context: one system message and one user message.
+import { extname } from "node:path";
 import { fenced } from "../../base/fenced.ts";
 import { normalizeText } from "../../base/text.ts";
 import type { ChatMessage } from "../../host/chat.ts";
 import { projectText } from "../../system/doctrine.ts";
 import type { Edit } from "../edits/hunks.ts";
+import type { Job } from "../jobs.ts";
 import type { View } from "../tree/files.ts";
 import { formatHandoff, type Handoff } from "./handoff.ts";
 
-const EDIT_FORMAT = `# How to change files
+/** A model can write a file of this length out again, and does that more surely than it writes a patch. */
+const SHORT_FILE_LINES = 100;
+const MAX_RESTATED_CHARACTERS = 400;
 
-You have no tools and cannot run commands. Tooling applies the edits in your reply, then runs the check.
+const EDIT_FORMAT = `You cannot run commands. Tooling applies the edits in your reply, then runs the check.
 
-To create or rewrite a file, put its path on a line of its own, then all of its content in a fence:
-
-path/to/file.ext
-\`\`\`
-every line of the file
-\`\`\`
-
-Never leave code out, or put a comment such as "rest unchanged" in its place. If the file holds a fence, use four \
-backticks around it.
-
-For a small change to a file of over 100 lines, use search/replace blocks. Copy the SEARCH lines exactly, and enough \
-of them to match one place only:
+To create or rewrite a file, put its path on a line of its own, then all of its content in a fence. Never leave code \
+out. For a small change to a file of over ${SHORT_FILE_LINES} lines, use search/replace blocks. Copy the SEARCH lines \
+exactly, and enough of them to match one place only:
 
 path/to/file.ext
 \`\`\`
@@ -35,41 +30,49 @@ lines as they should be
 
 To delete a file, write a line such as: DELETE path/to/file.ext`;
 
+const SUGGESTIONS = `To hand the task to another model, reply with one line and no code: \
+"SUGGEST-ESCALATE: <tier> — <reason>" if it is beyond you, "SUGGEST-DOWNGRADE: <tier> — <reason>" if a cheaper model \
+could do it, or "SUGGEST-REROUTE: <profile> — <reason>" if it needs another specialty.`;
+
 export const FOOTER_REMINDER =
   'End with the footer, outside any fence: "## Result", "## How to verify" and "## Deferred / concerns".';
 
-/** The prompt's end. Without a request there, a weak model writes only the footer, or recites what it was told. */
-export function lastWords({ files }: View): string {
-  const [only, another] = files.keys();
-  const what = only && !another ? `write ${only}, with its path above the fence` : "write each file that has to change";
-  return `Now do the task: ${what}. ${FOOTER_REMINDER}`;
-}
+export const ASK_FOR_FOOTER = `Write no more code. Say in a few words what you changed. ${FOOTER_REMINDER}`;
 
 export const REFERENCES_TITLE = "Files to read, which you may not change";
 
 export const INSIST = "Do this task yourself. No other model will take it, so write no SUGGEST line.";
 
-export const BUDGET_NOTICE = "BUDGET NOTICE: this context is nearly full. Make only the edits that you can finish " +
-  "now. If any work is left, write the handoff of rule 15 in place of the footer.";
+export const BUDGET_NOTICE = `BUDGET NOTICE: this context is nearly full. Make only the edits that you can finish now. \
+If any work is left, end with "## Done", "## Remaining", "## Decisions made", "## Files touched" and "## Open concerns" \
+in place of the footer. Under Remaining, give each piece a ### title and the bullets "Goal:", "Files in scope:" and \
+"Verify by:".`;
 
 export interface Briefing {
-  spec: string;
+  job: Pick<Job, "text" | "title" | "goal" | "scope">;
   view: View;
   /** Files to read and not to change. */
   references?: ReadonlyMap<string, string>;
   handoff?: Handoff;
+  /** How the check failed before the work, if it did. */
+  baseline?: string;
   /** What went wrong last time. */
   failure?: string;
-  /** Last words, which a small model heeds best. */
+  /** Whether the fleet has another model that could take the task. */
+  mayDecline: boolean;
+  /** They come near the end, where a small model heeds them best. */
   notes: string[];
 }
 
-export function executorMessages(
-  { spec, view, references = new Map(), handoff, failure, notes }: Briefing,
-): ChatMessage[] {
+export function executorMessages(briefing: Briefing): ChatMessage[] {
+  const { job, view, references = new Map(), handoff, baseline, failure, mayDecline, notes } = briefing;
+  // A very small model recites whatever rules it is given, so the simplest task comes with none that it can do without.
+  const rules = isOneShortFile(briefing) ? [] : [EDIT_FORMAT, mayDecline && SUGGESTIONS];
+  const system = [projectText(view.root, "executor").trim(), ...rules];
   const user = [
-    spec.trim(),
+    job.text.trim(),
     section(REFERENCES_TITLE, [...references].map(showFile)),
+    baseline && !failure && section("The check, before the work", [fenced(baseline)]),
     section("The files in scope, as they are now", [
       ...[...view.files].map(showFile),
       ...[...view.withheld].map(([path, why]) => `${path} is withheld, as ${why}. You cannot change it.`),
@@ -77,25 +80,33 @@ export function executorMessages(
     handoff && section("Handoff from an earlier context", [formatHandoff(handoff), "Do only the remaining work."]),
     failure && section("The last attempt failed", [failure]),
     ...notes,
+    lastWords(job),
   ];
   return [
-    { role: "system", content: `${projectText(view.root, "mythos-core").trim()}\n\n${EDIT_FORMAT}` },
+    { role: "system", content: system.filter(Boolean).join("\n\n") },
     { role: "user", content: user.filter(Boolean).join("\n\n") },
   ];
 }
 
+function isOneShortFile({ job: { scope }, view: { files } }: Briefing): boolean {
+  const [[path, text = ""] = []] = files;
+  return scope.entries.length === 1 && scope.entries[0] === path && text.split("\n").length <= SHORT_FILE_LINES;
+}
+
+/** The prompt ends on the goal. After anything else, a small model copies the prompt or writes only the footer. */
+function lastWords({ goal, title }: Briefing["job"]): string {
+  return `${goal && goal.length <= MAX_RESTATED_CHARACTERS ? goal : title} Reply with the code.`;
+}
+
 /** Shows a file in the form that the reply should take, since a weak model copies what it sees. */
 function showFile([path, text]: [string, string | undefined]): string {
-  return text === undefined ? `${path} does not exist yet.` : `${path}\n${fenced(normalizeText(text))}`;
+  return text === undefined
+    ? `${path} does not exist yet.`
+    : `${path}\n${fenced(normalizeText(text), extname(path).slice(1))}`;
 }
 
 function section(title: string, parts: string[]): string {
   return parts.length > 0 ? [`# ${title}`, ...parts].join("\n\n") : "";
-}
-
-/** Tells a model which of the footer's headings it left out. */
-export function lacking(headings: string[]): string {
-  return `The reply lacks ${headings.map((heading) => `"${heading}"`).join(", ")}.`;
 }
 
 /** Whether an edit is only the instructions' own example, recited. */

@@ -11,10 +11,11 @@ import { readEdits } from "../edits/read.ts";
 import { entryAt, textAt, type View } from "../tree/files.ts";
 import { findViolations } from "../tree/guard.ts";
 import { type Handoff, readHandoff } from "./handoff.ts";
-import { isExample, lacking, REFERENCES_TITLE } from "./prompt.ts";
+import { isExample, REFERENCES_TITLE } from "./prompt.ts";
 import { readSuggestion, type Suggestion } from "./suggest.ts";
 
 const NO_EDIT = "The reply holds no edit. Put each file's path on a line of its own, then its content in a fence.";
+const UNCHANGED = "The edits leave every file as it was.";
 
 type Fault = "no-footer" | "no-edit" | "loop";
 
@@ -31,7 +32,7 @@ export type Reading =
     /** The task needs a file that this executor cannot edit, which is no fault of the model's. */
     | { kind: "withheld"; reason: string }
     | { kind: "violation"; violations: Violation[] }
-    | { kind: "rejected"; fault: Fault; reason: string; hasCode: boolean }
+    | { kind: "rejected"; fault: Fault; reason: string; hasCode: boolean; isUnchanged?: boolean }
     /** Anchor's own output cap cut it off, which is no fault of the model's. */
     | { kind: "capped"; cap: number }
   );
@@ -43,14 +44,14 @@ export async function readExecutorReply(
 ): Promise<Reading> {
   const { edits: read, prose, fault } = readEdits(reply.text, view);
   const found = read.filter((edit) => !isExample(edit));
-  const { footer, missing } = extractFooter(prose);
+  const { footer } = extractFooter(prose);
   const hasCode = found.length > 0 || fault !== undefined;
   const rejected = (fault: Fault, reason: string): Reading => ({ kind: "rejected", fault, reason, hasCode, footer });
   if (isCutOff(reply)) {
     if (endsInRepetition(reply.text, LOOP_CHARACTERS)) {
       return rejected("loop", "The reply repeated itself until it was cut off.");
     }
-    if (reply.finishReason === "length" && reply.loweredCap) return { kind: "capped", cap: reply.loweredCap };
+    if (reply.cutAt) return { kind: "capped", cap: reply.cutAt };
     return rejected("no-edit", "The reply was cut off by the output cap. Say less, and use search/replace blocks.");
   }
 
@@ -76,13 +77,12 @@ export async function readExecutorReply(
   const handed = footer ? undefined : readHandoff(prose);
   if (handed?.fault !== undefined) return rejected("no-footer", handed.fault);
   if (edits.length === 0 && !handed) return rejected("no-edit", NO_EDIT);
-  if (missing && !handed) return rejected("no-footer", lacking(missing));
   try {
     for (const edit of edits) requireWritable(view, edit, edits);
-    const texts = applyEdits(view.files, edits);
+    const texts = await applyEdits(view.files, edits);
     if (handed) return { kind: "handoff", texts, handoff: handed.handoff };
     if (texts.size > 0) return { kind: "edits", texts, footer };
-    throw new EditFault("The edits leave every file as it was.");
+    return { kind: "rejected", fault: "no-edit", reason: UNCHANGED, hasCode: false, isUnchanged: true, footer };
   } catch (error) {
     if (error instanceof EditFault) return rejected("no-edit", error.message);
     throw error;

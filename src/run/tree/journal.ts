@@ -41,8 +41,16 @@ export class Journal {
       const entry = known ? { ...known, ...withoutOurs(known, replaced) } : this.#firstEntry(path, replaced);
       this.#entries.set(path, { ...entry, replaced, after });
     }
-    replaceFile(this.file, JSON.stringify([...this.#entries.values()]));
+    this.#save();
     for (const [path, text] of texts) this.#put(path, text);
+  }
+
+  /** Takes the edited files, as a formatter has left them, for the executor's own work. */
+  adopt(): void {
+    for (const entry of this.#entries.values()) {
+      if (entry.after !== undefined) entry.after = textAt(this.root, entry.path) ?? entry.after;
+    }
+    this.#save();
   }
 
   /** All the edits, as `git apply` reads them. */
@@ -74,6 +82,10 @@ export class Journal {
   close(): void {
     this.#entries.clear();
     if (statOf(this.file)) Deno.removeSync(this.file);
+  }
+
+  #save(): void {
+    replaceFile(this.file, JSON.stringify([...this.#entries.values()]));
   }
 
   #firstEntry(path: string, before: string | undefined): Entry {

@@ -21,6 +21,10 @@ export class StepEdits {
     this.#journal.write(texts);
   }
 
+  adopt(): void {
+    this.#journal.adopt();
+  }
+
   keep(): void {
     this.#savePatch("kept");
     this.#journal.close();

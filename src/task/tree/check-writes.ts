@@ -14,6 +14,8 @@ interface CheckedTree {
   top: string;
   /** Its state before the check. */
   before: TreeState;
+  /** Files whose changes stand, by their paths from the root. */
+  rewrites?: string[];
 }
 
 /** Returns what to tell the person. `repeat` runs the check again, and is needed only for a change not seen before. */
@@ -62,13 +64,14 @@ export async function undoCheckWrites(
 }
 
 /** The files that were there before the check, and have changed. Its new files stay, and are noted as its own. */
-async function overwrittenFiles({ root, top, before }: CheckedTree): Promise<string[]> {
+async function overwrittenFiles({ root, top, before, rewrites = [] }: CheckedTree): Promise<string[]> {
   const { paths, untracked } = await changesSince(top, before);
   if (paths.length === 0) return [];
   const writerOf = ownWriters(top);
+  const fromRoot = (path: string): string => relative(root, join(top, path));
   const isAccountedFor = (path: string): boolean =>
     writerOf(path) === "anchor" || (writerOf(path) === "check-output" && untracked.has(path)) ||
-    isWorkingFile(relative(root, join(top, path)));
+    isWorkingFile(fromRoot(path)) || rewrites.includes(fromRoot(path));
   const isNew = (path: string): boolean => untracked.has(path) && (before.dirty[path] ?? ABSENT) === ABSENT;
   const written = paths.filter((path) => !isAccountedFor(path));
   noteOwnWrites(top, written.filter(isNew), "check-output");

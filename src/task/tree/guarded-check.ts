@@ -26,6 +26,8 @@ interface GuardedOptions extends CheckSettings {
   purpose?: string;
   /** Files to hold these versions for this run alone, by their paths from the top. */
   swapped?: ReadonlyMap<string, Version>;
+  /** Files that the command is meant to rewrite, as a formatter is, by their paths from the root. */
+  rewrites?: string[];
 }
 
 /** On disk while files are swapped, so that the next command can put them back after a crash. */
@@ -56,7 +58,8 @@ export async function guardedCheck(options: GuardedOptions): Promise<CheckResult
     return check;
   } finally {
     // A check that was interrupted or timed out is not run again, but what it wrote is still noted and named.
-    const notes = await undoCheckWrites({ root, top, before }, check && !check.timed_out ? repeat : undefined);
+    const tree = { root, top, before, rewrites: options.rewrites };
+    const notes = await undoCheckWrites(tree, check && !check.timed_out ? repeat : undefined);
     for (const note of notes) options.onNote?.(note);
   }
 }
