@@ -2,6 +2,7 @@ import { CONVENTIONS_FILE } from "../system/conventions.ts";
 import { openInside } from "../system/inside.ts";
 import { apply, foldersToMake } from "./apply.ts";
 import { installChanges, type ScaffoldChange } from "./changes.ts";
+import { ignoredNotes } from "./ignored.ts";
 import { formatManifest, type Manifest, MANIFEST_FILE, MANIFEST_VERSION, readManifest } from "./manifest.ts";
 import { piecesFor } from "./pieces.ts";
 import { inheritedEntries, readPythonProject, withCopies } from "./python.ts";
@@ -40,7 +41,10 @@ export async function install(root: string, options: InstallOptions): Promise<In
   const conventions = found.files.find(({ piece }) => piece.path === CONVENTIONS_FILE);
   const isGenerated = conventions?.piece.kind === "generated" && !["adapted", "yours"].includes(conventions.state);
   const notes: string[] = [];
-  if (isGenerated && conventions.state !== "current" && choice.languageNote) notes.push(choice.languageNote);
+  if (isGenerated && conventions.state !== "current") {
+    if (choice.languageNote) notes.push(choice.languageNote);
+    if (settings.test_command) notes.push(`Test command: ${settings.test_command} (change it in ${CONVENTIONS_FILE})`);
+  }
   if (!isGenerated && options.language) {
     notes.push(`${CONVENTIONS_FILE} holds your own text, so --language left it alone. Delete it to get a new one.`);
   }
@@ -48,7 +52,7 @@ export async function install(root: string, options: InstallOptions): Promise<In
     const { finishTakeover } = await import("./takeover.ts");
     notes.push(...await finishTakeover(root, python, { ...options, ours, changes }));
   }
-  return { ...found, changes, notes };
+  return { ...found, changes, notes: [...notes, ...await ignoredNotes(root, changes)] };
 }
 
 function manifestChange(root: string, next: Manifest, previous: Manifest | undefined): ScaffoldChange[] {

@@ -2,6 +2,7 @@
 import { findConventions, parseOrchestrator, preferredOrchestrator } from "../system/conventions.ts";
 import { detectLanguage, findLanguage, type LanguageName, LANGUAGES } from "../system/languages.ts";
 import { ProjectFiles } from "../system/project-files.ts";
+import { usualTestCommand } from "../system/test-commands/usual.ts";
 import { commaList, type Defaults, readDefaults } from "./defaults.ts";
 import type { Settings } from "./manifest.ts";
 import { findPlatform } from "./platforms.ts";
@@ -39,7 +40,7 @@ export async function chooseSettings(
   const keepsCommand = recorded?.language && !given.language;
   const settings: Settings = {
     language,
-    test_command: keepsCommand ? recorded.test_command : LANGUAGES[language ?? "other"].testCommand(files) ?? null,
+    test_command: keepsCommand ? recorded.test_command : usualTestCommand(files, language ?? "other") ?? null,
     platforms: [...new Set([...earlier.flatMap((name) => findPlatform(name) ?? []), ...named])],
     model_priority: (recorded ?? python)?.model_priority ?? commaList(defaults.modelPriority),
   };

@@ -1,6 +1,9 @@
 import { AnchorError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import type { ProjectFiles } from "./project-files.ts";
+import { hasPythonTests, PYTHON_MARKERS, pythonTestCommand } from "./test-commands/python.ts";
+import { DENO_CONFIGS, hasScriptTests, scriptTestCommand } from "./test-commands/scripts.ts";
+import { cargoTestCommand, goTestCommand } from "./test-commands/workspaces.ts";
 
 export interface Language {
   title: string;
@@ -9,11 +12,12 @@ export interface Language {
   /** The file at the project's top that shows this language, if there is one. */
   marker(files: ProjectFiles): string | undefined;
   testCommand(files: ProjectFiles): string | undefined;
+  /** For a language whose marker may be there only for tools, with the tests in the folders below. */
+  hasTests?(files: ProjectFiles): boolean;
 }
 
 const JVM_BUILD_FILES = ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 const C_BUILD_FILES = ["CMakeLists.txt", "meson.build", "configure.ac", "*.vcxproj"];
-const DENO_CONFIGS = ["deno.json", "deno.jsonc"];
 /** `kotlin("jvm")`, `id "org.jetbrains.kotlin.jvm"` */
 const KOTLIN_PLUGIN = /kotlin\("(jvm|android|multiplatform)"\)|jetbrains\.kotlin|plugins\.kotlin/;
 
@@ -26,14 +30,14 @@ export const LANGUAGES = {
     title: "Rust",
     idiom: "small traits, generics and enums. Pass dependencies in, and return `Result` for what can fail.",
     marker: (files) => files.find("Cargo.toml"),
-    testCommand: () => "cargo test",
+    testCommand: cargoTestCommand,
   },
   go: {
     title: "Go",
     aliases: ["golang"],
     idiom: "small interfaces, declared where they are used, and struct embedding. Return errors.",
     marker: (files) => files.find("go.mod", "go.work"),
-    testCommand: () => "go test ./...",
+    testCommand: goTestCommand,
   },
   elixir: {
     title: "Elixir",
@@ -81,9 +85,10 @@ export const LANGUAGES = {
     idiom: "`Protocol`s or narrow ABCs, dataclasses and plain functions. Pass collaborators in.",
     marker: (files) =>
       // C and C++ projects keep a requirements.txt for their build and docs scripts.
-      files.find("pyproject.toml", "setup.py", "setup.cfg", "Pipfile") ??
+      files.find(...PYTHON_MARKERS) ??
         (files.find(...C_BUILD_FILES) ? undefined : files.find("requirements.txt")),
     testCommand: pythonTestCommand,
+    hasTests: hasPythonTests,
   },
   ruby: {
     title: "Ruby",
@@ -107,6 +112,7 @@ export const LANGUAGES = {
       files.find("tsconfig.json", ...DENO_CONFIGS) ??
         (files.json("package.json").devDependencies?.typescript ? "package.json" : undefined),
     testCommand: scriptTestCommand,
+    hasTests: hasScriptTests,
   },
   javascript: {
     title: "JavaScript",
@@ -114,12 +120,13 @@ export const LANGUAGES = {
     idiom: "small modules, plain functions and objects with narrow interfaces. Pass dependencies in.",
     marker: (files) => files.find("package.json"),
     testCommand: scriptTestCommand,
+    hasTests: hasScriptTests,
   },
   other: {
     title: "not specified",
     idiom: "small units behind narrow interfaces, combined in the language's own way. Pass dependencies in.",
     marker: () => undefined,
-    testCommand: (files) => /^test:/m.test(files.text("Makefile")) ? "make test" : undefined,
+    testCommand: otherTestCommand,
   },
 } satisfies Record<string, Language>;
 
@@ -154,12 +161,6 @@ function jvmTestCommand(files: ProjectFiles): string {
   return files.find("gradlew") ? "./gradlew test" : "gradle test";
 }
 
-function pythonTestCommand(files: ProjectFiles): string {
-  const test = files.find("manage.py") ? "python manage.py test" : "pytest";
-  if (files.find("uv.lock")) return `uv run ${test}`;
-  return files.find("poetry.lock") ? `poetry run ${test}` : test;
-}
-
 function rubyTestCommand(files: ProjectFiles): string {
   if (files.find(".rspec", "spec")) return "bundle exec rspec";
   return files.find("bin/rails") ? "bin/rails test" : "bundle exec rake test";
@@ -171,12 +172,8 @@ function cTestCommand(files: ProjectFiles): string {
   return files.find("configure.ac") ? "make check" : "make test";
 }
 
-function scriptTestCommand(files: ProjectFiles): string {
-  const denoConfig = files.find(...DENO_CONFIGS);
-  if (denoConfig && !files.json("package.json").scripts?.test) {
-    return files.json(denoConfig).tasks?.test ? "deno task test" : "deno test";
-  }
-  if (files.find("pnpm-lock.yaml")) return "pnpm test";
-  if (files.find("yarn.lock")) return "yarn test";
-  return files.find("bun.lock", "bun.lockb") ? "bun run test" : "npm test";
+function otherTestCommand(files: ProjectFiles): string | undefined {
+  if (/^test:/m.test(files.text("Makefile"))) return "make test";
+  // A few Python scripts and their tests need no marker file.
+  return files.find("*.py", "tests/*.py") && hasPythonTests(files) ? pythonTestCommand(files) : undefined;
 }

@@ -23,6 +23,17 @@ test("init writes the scaffold, records its hashes, and ends with the next comma
   expect(project.git("check-ignore", ...ignored, "src/var/x", ".plans/bugs/a.md").split("\n")).toEqual(ignored);
 });
 
+test("init names the test command, and the rules by which git ignores what it wrote", async () => {
+  using project = Project.withGit({ "go.mod": "", ".gitignore": ".plans\n*.md\n!/AGENTS.md\n.c*\n" });
+  const { notes } = await json(project, ["init"]);
+  expect(notes).toContain("Test command: go test ./... (change it in ANCHOR-CONVENTIONS.md)");
+  expect(notes.filter((note) => note.startsWith("Git ignores"))).toEqual([
+    expect.stringMatching(/ANCHOR\.md and \d+ more files, by "\*\.md" at \.gitignore:2\./),
+    expect.stringMatching(/README\.md and 9 more files, by "\.plans" at \.gitignore:1\./),
+  ]);
+  expect((await project.anchor(["init", "--hooks"])).stdout).toContain("Git ignores .claude/settings.json and 1 more");
+});
+
 test("a dry run lists the writes of the real run, and a second run changes nothing", async () => {
   using project = new Project();
   const dry = await json(project, ["init", "app", "--dry-run"]);

@@ -1,13 +1,17 @@
 import { AnchorError, Exit, type ExitCode } from "../../../base/errors.ts";
 import { apply } from "../../../scaffold/apply.ts";
 import { HOOK_FOLDERS, hookChanges } from "../../../scaffold/hooks.ts";
+import { ignoredNotes } from "../../../scaffold/ignored.ts";
 import { statOf } from "../../../system/files.ts";
 import { findRepository } from "../../../system/root.ts";
 import { NO_TEST_COMMAND, testCommandOf } from "../../../system/test-command.ts";
 import { type OutputOptions, reportOutcome } from "./outcome.ts";
 
 /** Installs the hooks, or takes them out. The rest of the scaffold is left as it is. */
-export function runHooks(root: string, { remove, ...options }: OutputOptions & { remove: boolean }): ExitCode {
+export async function runHooks(
+  root: string,
+  { remove, ...options }: OutputOptions & { remove: boolean },
+): Promise<ExitCode> {
   if (!remove && !findRepository(root)) {
     throw new AnchorError(
       `${root} is not in a git repository, so hooks could not see what changes. Run "git init" there.`,
@@ -15,7 +19,8 @@ export function runHooks(root: string, { remove, ...options }: OutputOptions & {
   }
   const { changes, skipped } = hookChanges(root, { isWanted: !remove });
   if (!options.dryRun) apply(root, changes, HOOK_FOLDERS);
-  reportOutcome(root, { changes, skipped, notes: remove ? [] : notesOn(root) }, options);
+  const notes = remove ? [] : [...notesOn(root), ...await ignoredNotes(root, changes)];
+  reportOutcome(root, { changes, skipped, notes }, options);
   return skipped.length > 0 ? Exit.failed : Exit.done;
 }
 
