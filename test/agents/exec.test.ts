@@ -2,32 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { headlessCommand } from "../../src/agents/recipes.ts";
-import { Project } from "../support/project.ts";
-import { installAgents, runIsolated } from "./harness.ts";
+import { execWithSpec, headless, installAgents, RENEW, RENEW_PROMPT, renewProject, runIsolated } from "./harness.ts";
 
-const SPEC =
-  "# Task: renew\n\n## Goal\nSay new.\n\n## Files in scope\n- a.txt\n\n## Acceptance criteria\n- [ ] a.txt says new\n\n## Definition of done\n- `grep -q new a.txt`\n";
 const FOOTER = "## Result\nDone.\n\n## How to verify\ngrep new a.txt\n\n## Deferred / concerns\nnone";
-const PROMPT = "Do the task in task.md";
-
-// The commands are those in docs/agents.
-const AGENTS = {
-  claude: {
-    argv: ["claude", "-p", PROMPT, "--permission-mode", "acceptEdits"],
-    edit: (file_path) => ({ name: "Edit", input: { file_path, old_string: "old", new_string: "new" } }),
-  },
-  codex: {
-    argv: ["codex", "exec", "-s", "workspace-write", PROMPT],
-    edit: (path) => ({ name: "exec_command", input: { cmd: `echo new > ${path}` } }),
-  },
-  opencode: {
-    argv: ["opencode", "run", PROMPT],
-    edit: (filePath) => ({ name: "edit", input: { filePath, oldString: "old", newString: "new" } }),
-  },
-};
-
-const newProject = () => Project.withGit({ "a.txt": "old\n", "b.txt": "old\n", "task.md": SPEC });
-const exec = (argv, ...options) => ["anchor", "exec", "--spec", "task.md", ...options, "--", ...argv];
+const HEADLESS = headless(RENEW_PROMPT);
 
 async function outcomes(project) {
   const show = async (...args) => JSON.parse((await project.anchor(["task", "show", ...args, "--json"])).stdout);
@@ -42,40 +20,43 @@ async function expectVerifiedEdit(project, run, model = "scripted-model") {
 
 beforeAll(installAgents);
 
-describe.each(Object.entries(AGENTS))("%s", (name, { argv, edit }) => {
-  const editing = (project) => [{ tools: [edit(project.path("a.txt"))] }, FOOTER];
+describe.each(Object.entries(HEADLESS))("%s", (name, argv) => {
+  const editing = (project) => [{ tools: [RENEW[name](project.path("a.txt"))] }, FOOTER];
 
   test("makes an edit that is verified and recorded", async () => {
-    using project = newProject();
-    await expectVerifiedEdit(project, await runIsolated(project, { argv: exec(argv), replies: editing(project) }));
+    using project = renewProject();
+    await expectVerifiedEdit(
+      project,
+      await runIsolated(project, { argv: execWithSpec(argv), replies: editing(project) }),
+    );
     expect(project.git("status", "--porcelain", "--", ":!.anchor", ":!var")).toBe("M a.txt");
     expect(existsSync(join(project.home, ".claude/settings.json"))).toBe(false);
   });
 
   test("finishes an edit on an upstream that speaks only Chat Completions, with its prompt on stdin", async () => {
-    using project = newProject();
+    using project = renewProject();
     const run = await runIsolated(project, {
-      argv: exec(headlessCommand(name)),
-      input: PROMPT,
+      argv: execWithSpec(headlessCommand(name)),
+      input: RENEW_PROMPT,
       replies: editing(project),
       protocols: ["chat"],
     });
     await expectVerifiedEdit(project, run);
     expect(run.requests.map(({ protocol }) => protocol)).toEqual(["chat", "chat"]);
-    expect(JSON.stringify(run.requests[0].body.messages)).toContain(PROMPT);
+    expect(JSON.stringify(run.requests[0].body.messages)).toContain(RENEW_PROMPT);
     expect(run.requests[1].body.messages.map(({ role }) => role)).toContain("tool");
   });
 
   test("works through a proxy that needs keys, and no Anchor key reaches the model", async () => {
-    using project = newProject();
-    const run = await runIsolated(project, { argv: exec(argv), replies: editing(project), serve: true });
+    using project = renewProject();
+    const run = await runIsolated(project, { argv: execWithSpec(argv), replies: editing(project), serve: true });
     await expectVerifiedEdit(project, run);
     expect(JSON.stringify(run.requests)).not.toMatch(/ank_[0-9a-f]{16}|admin-key/);
   });
 
   test("after two failures, stops at once with Anchor's message", async () => {
-    using project = newProject();
-    const attempt = () => runIsolated(project, { argv: exec(argv), replies: [FOOTER] });
+    using project = renewProject();
+    const attempt = () => runIsolated(project, { argv: execWithSpec(argv), replies: [FOOTER] });
     expect(await attempt()).toMatchObject({
       code: 6,
       stdout: expect.stringContaining("scripted-model claimed success"),
@@ -89,12 +70,12 @@ describe.each(Object.entries(AGENTS))("%s", (name, { argv, edit }) => {
 });
 
 test("Claude Code's out-of-scope edit is denied before it happens, whatever settings the user has", async () => {
-  using project = newProject();
-  const { argv, edit } = AGENTS.claude;
+  using project = renewProject();
+  const [argv, edit] = [HEADLESS.claude, RENEW.claude];
   const settings = JSON.stringify({ env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } });
   project.write({ "../home/.claude/settings.json": settings });
   const replies = [{ tools: [edit(project.path("b.txt"))] }, { tools: [edit(project.path("a.txt"))] }, FOOTER];
-  const run = await runIsolated(project, { argv: exec([...argv, "--settings", '{"env":{"A":"1"}}']), replies });
+  const run = await runIsolated(project, { argv: execWithSpec([...argv, "--settings", '{"env":{"A":"1"}}']), replies });
 
   await expectVerifiedEdit(project, run);
   expect(project.read("b.txt")).toBe("old\n");
@@ -103,10 +84,10 @@ test("Claude Code's out-of-scope edit is denied before it happens, whatever sett
 });
 
 test("with --upstream, Claude Code keeps its own model and key", async () => {
-  using project = newProject();
-  const { argv, edit } = AGENTS.claude;
+  using project = renewProject();
+  const [argv, edit] = [HEADLESS.claude, RENEW.claude];
   const run = await runIsolated(project, {
-    argv: exec(argv, "--upstream", "{model}"),
+    argv: execWithSpec(argv, "--upstream", "{model}"),
     env: { ANTHROPIC_API_KEY: "dummy" },
     replies: [{ tools: [edit(project.path("a.txt"))] }, FOOTER],
   });
@@ -115,10 +96,10 @@ test("with --upstream, Claude Code keeps its own model and key", async () => {
 });
 
 test("Codex's custom tool survives translation to Chat Completions, beside the user's own -c", async () => {
-  using project = newProject();
+  using project = renewProject();
   const patch = "*** Begin Patch\n*** Update File: a.txt\n@@\n-old\n+new\n*** End Patch\n";
   const run = await runIsolated(project, {
-    argv: exec([...AGENTS.codex.argv, "-c", "analytics.enabled=false"], "--model", "gpt-6.3-astra"),
+    argv: execWithSpec([...HEADLESS.codex, "-c", "analytics.enabled=false"], "--model", "gpt-6.3-astra"),
     endpoint: { aliases: ["gpt-*"] },
     protocols: ["chat"],
     replies: [{

@@ -4,7 +4,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { CHECKOUT } from "../support/project.ts";
+import { CHECKOUT, Project } from "../support/project.ts";
+import { specWith } from "../support/spec.ts";
 import { sumWith } from "../support/sum-project.ts";
 
 const FOLDER = join(CHECKOUT, ".cache/agents");
@@ -60,11 +61,14 @@ export async function runIsolated(
   return JSON.parse(stdout);
 }
 
-export const HEADLESS = {
-  claude: ["claude", "-p", "Fix sum", "--permission-mode", "acceptEdits"],
-  codex: ["codex", "exec", "-s", "workspace-write", "Fix sum"],
-  opencode: ["opencode", "run", "Fix sum"],
-};
+/** The commands in docs/agents. */
+export const headless = (prompt) => ({
+  claude: ["claude", "-p", prompt, "--permission-mode", "acceptEdits"],
+  codex: ["codex", "exec", "-s", "workspace-write", prompt],
+  opencode: ["opencode", "run", prompt],
+});
+
+export const HEADLESS = headless("Fix sum");
 
 const calling = (name, input) => ({ tools: [{ name, input }] });
 
@@ -80,6 +84,23 @@ export const WRITE_SUM = {
   claude: (project, operator) => calling("Write", { file_path: project.path("sum.js"), content: sumWith(operator) }),
   codex: (_, operator) => SHELL.codex(`printf '${sumWith(operator)}' > sum.js`),
   opencode: (project, operator) => calling("write", { filePath: project.path("sum.js"), content: sumWith(operator) }),
+};
+
+/** Its task.md asks for "new" in a.txt, and leaves b.txt out of scope. */
+export function renewProject() {
+  const spec = specWith({ scope: "- a.txt", done: "- `grep -q new a.txt`" });
+  return Project.withGit({ "a.txt": "old\n", "b.txt": "old\n", "task.md": spec });
+}
+
+export const RENEW_PROMPT = "Do the task in task.md";
+
+export const execWithSpec = (argv, ...options) => ["anchor", "exec", "--spec", "task.md", ...options, "--", ...argv];
+
+/** The tool call that turns a file's "old" into "new". */
+export const RENEW = {
+  claude: (file_path) => ({ name: "Edit", input: { file_path, old_string: "old", new_string: "new" } }),
+  codex: (path) => ({ name: "exec_command", input: { cmd: `echo new > ${path}` } }),
+  opencode: (filePath) => ({ name: "edit", input: { filePath, oldString: "old", newString: "new" } }),
 };
 
 export const ESCALATED = ["scripted-model failed", "scripted-model failed", "strong-model passed"];

@@ -1,16 +1,7 @@
 // Each real agent, on endpoints that do not speak its protocol and on a model that writes its calls as text.
 import { beforeAll, describe, expect, test } from "vitest";
 import { headlessCommand } from "../../src/agents/recipes.ts";
-import { Project } from "../support/project.ts";
-import { installAgents, runIsolated } from "./harness.ts";
-
-const EDITS = {
-  claude: (file_path) => ({ name: "Edit", input: { file_path, old_string: "old", new_string: "new" } }),
-  codex: (path) => ({ name: "exec_command", input: { cmd: `echo new > ${path}` } }),
-  opencode: (filePath) => ({ name: "edit", input: { filePath, oldString: "old", newString: "new" } }),
-};
-const TASK =
-  "# Task: renew\n\n## Goal\nSay new.\n\n## Files in scope\n- a.txt\n\n## Acceptance criteria\n- [ ] a.txt says new\n\n## Definition of done\n- `grep -q new a.txt`\n";
+import { execWithSpec, installAgents, RENEW, RENEW_PROMPT, renewProject, runIsolated } from "./harness.ts";
 
 function asQwenXml({ name, input }) {
   const parameters = Object.entries(input).map(([key, value]) => `<parameter=${key}>\n${value}\n</parameter>\n`);
@@ -19,11 +10,11 @@ function asQwenXml({ name, input }) {
 
 /** The two requests of a run in which the model's first reply is `reply(edit)`. */
 async function requestsOfEdit(agent, reply, options) {
-  using project = Project.withGit({ "a.txt": "old\n", "task.md": TASK });
+  using project = renewProject();
   const run = await runIsolated(project, {
-    argv: ["anchor", "exec", "--spec", "task.md", "--", ...headlessCommand(agent)],
-    input: "Do the task in task.md",
-    replies: [reply(EDITS[agent](project.path("a.txt"))), "Done."],
+    argv: execWithSpec(headlessCommand(agent)),
+    input: RENEW_PROMPT,
+    replies: [reply(RENEW[agent](project.path("a.txt"))), "Done."],
     ...options,
   });
   expect([run.code, project.read("a.txt"), run.requests.length], run.stdout + run.stderr).toEqual([0, "new\n", 2]);
@@ -32,7 +23,7 @@ async function requestsOfEdit(agent, reply, options) {
 
 beforeAll(installAgents);
 
-describe.each(Object.keys(EDITS))("%s edits a file", (agent) => {
+describe.each(Object.keys(RENEW))("%s edits a file", (agent) => {
   const reasoned = (edit) => ({ reasoning: "One word changes.", tools: [edit] });
 
   test("through an endpoint that speaks only Responses", async () => {
