@@ -13,6 +13,8 @@ interface Client {
 interface Answer {
   reason?: string;
   systemMessage?: string;
+  resume?: string[];
+  exit?: number;
   hookSpecificOutput?: { permissionDecisionReason?: string };
 }
 
@@ -69,12 +71,7 @@ export const Anchor = ({ client, directory }: { client: Client; directory: strin
     if (!turn) return;
     const { agent, model, text } = turn;
     const fields = { last_assistant_message: text, model: model.modelID, can_hold: !isHeadless };
-    if (isHeadless) {
-      // "opencode run" exits without waiting for a plugin, unless the plugin never yields.
-      const input = eventOf("Stop", id, fields);
-      const { stdout, status } = spawnSync("/bin/sh", ["-c", COMMAND], { input, encoding: "utf8" });
-      return show(answerOf(stdout, status !== 0));
-    }
+    if (isHeadless) return stopHeadless(eventOf("Stop", id, { ...fields, headless_args: process.argv.slice(2) }));
     const answer = await ask("Stop", id, fields);
     show(answer);
     if (!answer.reason) return;
@@ -82,6 +79,22 @@ export const Anchor = ({ client, directory }: { client: Client; directory: strin
       path: { id },
       body: { agent, model, parts: [{ type: "text", text: answer.reason }] },
     });
+  }
+
+  /** "opencode run" exits without waiting for a plugin, unless the plugin never yields. So a second run takes the failure. */
+  function stopHeadless(input: string): void {
+    const { stdout, status } = spawnSync("/bin/sh", ["-c", COMMAND], { input, encoding: "utf8" });
+    const answer = answerOf(stdout, status !== 0);
+    show(answer);
+    if (answer.exit) process.exitCode = answer.exit;
+    if (!answer.resume) return;
+    // By now --dir has moved this process, and the second run is given that option too.
+    const again = spawnSync(process.execPath, answer.resume, {
+      cwd: process.env.PWD,
+      input: answer.reason,
+      stdio: ["pipe", "inherit", "inherit"],
+    });
+    process.exitCode = again.status ?? 1;
   }
 
   const toolFields = ({ tool, callID }: ToolCall, args?: object): object => ({

@@ -61,3 +61,14 @@ export function ignoredFolder(path: string): string {
   }
   return path;
 }
+
+export function isOnPath(program: string, path = Deno.env.get("PATH") ?? ""): boolean {
+  return path.split(":").some((folder) => {
+    try {
+      return Deno.statSync(join(folder, program)).isFile;
+    } catch {
+      // A folder on the PATH may be missing, or another user's.
+      return false;
+    }
+  });
+}

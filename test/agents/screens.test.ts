@@ -1,5 +1,7 @@
 // Each real agent's interactive screen, in tmux.
+import { dirname } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { ANCHOR } from "../support/project.ts";
 import { DONE, lastTask, sumProject } from "../support/sum-project.ts";
 import { ESCALATED, installAgents, runIsolated, WRITE_SUM } from "./harness.ts";
 
@@ -67,3 +69,34 @@ test.each(Object.keys(SCREENS))(
     );
   },
 );
+
+test("after init --hooks, Codex asks for trust, and is then checked and stopped on its own provider", async () => {
+  using project = sumProject();
+  await project.anchor(["init", "--hooks"]);
+  project.write({ "../home/.codex/config.toml": "" });
+  const hooksByDoctor = async () => {
+    const { stdout } = await project.anchor(["doctor", "--json"], {
+      env: { PATH: `${dirname(ANCHOR)}:${process.env.PATH}` },
+    });
+    return JSON.parse(stdout).findings.filter(({ area }) => area === "hooks").map(({ status }) => status);
+  };
+  expect(await hooksByDoctor()).toEqual(["warn"]);
+
+  const { argv, opening, exit } = SCREENS.codex;
+  const settings = ['model="own-model"', 'model_provider="own"', 'model_providers.own={name="Own",base_url="{model}"}'];
+  const run = await runIsolated(project, {
+    argv: [...argv, ...settings.flatMap((setting) => ["-c", setting])],
+    screen: [
+      ...opening,
+      { see: "own-model", type: "Fix sum", press: ["Enter"] },
+      { see: "no\\W+higher\\W+tier", type: exit, press: ["Enter"] },
+    ],
+    env: { TERM: "xterm-256color" },
+    endpoint: { isUnlisted: true },
+    replies: [WRITE_SUM.codex(project, "*"), DONE],
+  });
+  if (process.env.SHOW) console.log(run.stdout);
+  expect(run.code, run.stdout).toBe(0);
+  expect((await lastTask(project)).history).toEqual(["own-model failed", "own-model failed"]);
+  expect(await hooksByDoctor()).toEqual(["ok"]);
+});

@@ -69,7 +69,10 @@ test("after init --hooks, Claude Code on its own provider is checked, recorded a
   expect((await lastTask(project)).history).toEqual(["own-model failed", "own-model failed"]);
 });
 
-test("after init --hooks, headless OpenCode cannot be held, but says that the work failed", async () => {
+test.each([
+  ["mends the work", ["*", "+"], 0, ["own-model failed", "own-model passed"]],
+  ["fails again", ["*", "/"], 6, ["own-model failed", "own-model failed"]],
+])("after init --hooks, headless OpenCode is resumed and %s, and exits so", async (_, operators, code, history) => {
   using project = sumProject();
   await project.anchor(["init", "--hooks"]);
   const own = {
@@ -78,11 +81,14 @@ test("after init --hooks, headless OpenCode cannot be held, but says that the wo
     models: { "own-model": {} },
   };
   const run = await runIsolated(project, {
-    argv: HEADLESS.opencode,
-    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ model: "own/own-model", provider: { own } }) },
+    argv: [...HEADLESS.opencode, "--model", "own/own-model"],
+    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { own } }) },
     endpoint: { isUnlisted: true },
-    replies: [WRITE_SUM.opencode(project, "*"), DONE],
+    replies: operators.flatMap((operator) => [WRITE_SUM.opencode(project, operator), DONE]),
   });
+  if (process.env.SHOW) console.log(run.stdout, run.stderr);
+  expect(run.code, run.stdout + run.stderr).toBe(code);
   expect(run.stderr).toContain("own-model's work: failed");
-  expect((await lastTask(project)).history).toEqual(["own-model failed"]);
+  expect(JSON.stringify(run.requests.at(-1).body)).toMatch(/Fix sum.*Anchor ran the check/);
+  expect((await lastTask(project)).history).toEqual(history);
 });

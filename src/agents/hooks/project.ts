@@ -5,6 +5,7 @@ import type { ProxyClient } from "../../host/client.ts";
 import { readIfPresent, replaceFile, statOf } from "../../system/files.ts";
 import { findRepository, projectRoot } from "../../system/root.ts";
 import { pruneStore, storeFolder } from "../../task/tree/store.ts";
+import type { Verification } from "../../task/verification.ts";
 import { handleEvent } from "../session/events.ts";
 import { newTurn, type SessionState } from "../session/session.ts";
 import type { HookAnswer, HookEvent } from "./protocol.ts";
@@ -32,17 +33,30 @@ export async function handleProjectEvent(event: HookEvent, signal?: AbortSignal)
   const wasCutShort = saved?.isJudging;
   const save = (isJudging: boolean): void => replaceFile(files.state, JSON.stringify({ ...state, isJudging }));
   if (event.kind === "stop") save(true);
+  let attempt: Verification | undefined;
   try {
     const answer = await handleEvent({
       state,
       client: () => clientFor(root),
       settings: { signal },
       firstCheck: { isDone: () => Boolean(statOf(files.checked)), done: () => runFirstCheck(root, state.id) },
-    }, event);
+      onAttempt: (verification) => attempt = verification,
+    }, { ...event, canHold: event.canHold || Boolean(event.headlessArgs) });
+    if (attempt && event.headlessArgs) answer.headless = await whatFollows(event, attempt, answer);
     return wasCutShort ? { ...answer, notice: [CUT_SHORT, answer.notice].filter(Boolean).join("\n") } : answer;
   } finally {
     save(Boolean(signal?.aborted));
   }
+}
+
+async function whatFollows(
+  { headlessArgs = [], conversation }: HookEvent,
+  attempt: Verification,
+  { feedback }: HookAnswer,
+): Promise<HookAnswer["headless"]> {
+  if (!feedback) return { exit: (await import("../../task/attempt.ts")).exitOfVerification(attempt) };
+  const { opencode } = await import("../recipes/opencode.ts");
+  return { resume: opencode.resume!(headlessArgs, conversation) };
 }
 
 async function begin(root: string, id: string): Promise<SessionState> {

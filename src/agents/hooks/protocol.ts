@@ -30,6 +30,8 @@ export interface HookEvent {
   canHold: boolean;
   /** The agent lets a hook spare the person a permission prompt. */
   canAllow: boolean;
+  /** The arguments of a headless OpenCode, whose plugin can resume it and set its exit code. */
+  headlessArgs: string[] | undefined;
 }
 
 export interface ToolEvent {
@@ -50,6 +52,8 @@ export interface HookAnswer {
   feedback?: string;
   /** For the person. */
   notice?: string;
+  /** For a headless OpenCode: the arguments with which the feedback is to be given to it, or else its exit code. */
+  headless?: { resume: string[] } | { exit: number };
 }
 
 /** A subagent's own tools are reported, so the tool that starts it writes nothing itself. */
@@ -74,6 +78,7 @@ export function readEvent(json: string): HookEvent {
     hasBackgroundTasks: Array.isArray(event.background_tasks) && event.background_tasks.length > 0,
     canHold: event.can_hold !== false,
     canAllow: "prompt_id" in event,
+    headlessArgs: Array.isArray(event.headless_args) ? event.headless_args.map(String) : undefined,
   };
 }
 
@@ -97,7 +102,8 @@ function readTool({ tool_name, tool_use_id, tool_input, tool_response }: JsonObj
 }
 
 /** What the hook prints. With nothing to say it is silent, which leaves the user's own permission rules in force. */
-export function writeAnswer({ kind }: HookEvent, { denial, isAllowed, feedback, notice }: HookAnswer): string {
+export function writeAnswer({ kind }: HookEvent, answer: HookAnswer): string {
+  const { denial, isAllowed, feedback, notice, headless } = answer;
   if (kind === "status") return notice ?? "";
   const permissionDecision = denial ? "deny" : isAllowed && "allow";
   const output = {
@@ -105,6 +111,7 @@ export function writeAnswer({ kind }: HookEvent, { denial, isAllowed, feedback, 
       { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason: denial } },
     ...feedback && { decision: "block", reason: feedback },
     ...notice && { systemMessage: notice },
+    ...headless,
   };
   return Object.keys(output).length > 0 ? JSON.stringify(output) : "";
 }

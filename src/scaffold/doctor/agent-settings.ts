@@ -1,10 +1,10 @@
-// Where each agent has been told to send its calls. Nothing but base URLs is taken from these files.
+// Where each agent has been told to send its calls, and whether it runs hooks. Nothing else is taken from these files.
 import { parse as parseJsonc } from "jsonc-parser";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { AnchorError } from "../../base/errors.ts";
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
-import { readIfPresent } from "../../system/files.ts";
+import { readIfPresent, statOf } from "../../system/files.ts";
 
 export interface BaseUrl {
   /** The variable or file that sets it. */
@@ -17,23 +17,47 @@ export interface BaseUrl {
 }
 
 export function agentBaseUrls(root: string): BaseUrl[] {
-  const home = Deno.env.get("HOME") ?? root;
-  const claudeHome = Deno.env.get("CLAUDE_CONFIG_DIR") ?? join(home, ".claude");
-  const codexConfig = resolve(Deno.env.get("CODEX_HOME") ?? join(home, ".codex"), "config.toml");
-  const openCodeHome = join(Deno.env.get("XDG_CONFIG_HOME") ?? join(home, ".config"), "opencode");
-
-  const claudeFiles = [".claude/settings.local.json", ".claude/settings.json"].map((name) => join(root, name));
-  const openCodeFiles = [root, openCodeHome].flatMap((dir) => [`${dir}/opencode.json`, `${dir}/opencode.jsonc`]);
+  const { claudeFiles, codexConfig, openCodeFiles } = settingsFiles(root);
   const projectCodex = codex(join(root, ".codex/config.toml"));
   const ignored = { reason: "Codex ignores a provider in a project's config", fix: `Move it to ${codexConfig}.` };
   return [
     variable("ANTHROPIC_BASE_URL", { addsV1: true }),
     variable("OPENAI_BASE_URL", { addsV1: false }),
-    ...[...new Set([...claudeFiles, join(claudeHome, "settings.json")])].map(claudeCode),
+    ...claudeFiles.map(claudeCode),
     codex(codexConfig),
     ...projectCodex.source === codexConfig ? [] : [{ ...projectCodex, ignored }],
     ...openCodeFiles.flatMap(openCode),
   ].filter(({ url }) => url);
+}
+
+/** The first file that sets it decides. */
+export function fileDisablingClaudeHooks(root: string): string | undefined {
+  const setting = (file: string): unknown => read(file, parseJsonc).disableAllHooks;
+  const deciding = settingsFiles(root).claudeFiles.find((file) => setting(file) !== undefined);
+  return deciding && setting(deciding) === true ? deciding : undefined;
+}
+
+/** Whether Codex is in use, and has never been told to trust a stop hook of this project. */
+export function isCodexHookUntrusted(root: string): boolean {
+  const { codexConfig } = settingsFiles(root);
+  const trusted = Object.entries(asObject(asObject(read(codexConfig, parseToml).hooks).state));
+  return Boolean(statOf(dirname(codexConfig))) &&
+    !trusted.some(([hook, state]) =>
+      hook.startsWith(join(root, ".codex/hooks.json:stop:")) && asObject(state).enabled !== false
+    );
+}
+
+/** Each agent's files, with those that win first. */
+function settingsFiles(root: string): { claudeFiles: string[]; codexConfig: string; openCodeFiles: string[] } {
+  const home = Deno.env.get("HOME") ?? root;
+  const claudeHome = Deno.env.get("CLAUDE_CONFIG_DIR") ?? join(home, ".claude");
+  const claudeInProject = [".claude/settings.local.json", ".claude/settings.json"].map((name) => join(root, name));
+  const openCodeHome = join(Deno.env.get("XDG_CONFIG_HOME") ?? join(home, ".config"), "opencode");
+  return {
+    claudeFiles: [...new Set([...claudeInProject, join(claudeHome, "settings.json")])],
+    codexConfig: resolve(Deno.env.get("CODEX_HOME") ?? join(home, ".codex"), "config.toml"),
+    openCodeFiles: [root, openCodeHome].flatMap((dir) => [`${dir}/opencode.json`, `${dir}/opencode.jsonc`]),
+  };
 }
 
 function variable(name: string, { addsV1 }: { addsV1: boolean }): BaseUrl {

@@ -4,6 +4,7 @@ import { checkAgents } from "./agents.ts";
 import { fail, type Finding } from "./finding.ts";
 import { checkFleet } from "./fleet.ts";
 import { checkGit } from "./git.ts";
+import { checkHooks } from "./hooks.ts";
 import { checkLedger } from "./ledger.ts";
 import { checkScaffold } from "./scaffold.ts";
 
@@ -13,6 +14,7 @@ const CHECKS: Record<string, (place: ProxyPlace) => Finding[] | Promise<Finding[
   git: checkGit,
   scaffold: checkScaffold,
   agents: checkAgents,
+  hooks: checkHooks,
 };
 
 /** Runs every check at once. One that cannot finish is a finding, and does not stop the others. */

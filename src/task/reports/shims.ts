@@ -2,6 +2,7 @@
 // before it starts the real program, so that it can never be found twice, as a version manager's own shim might.
 import { dirname, join } from "node:path";
 import { shellQuote } from "../../base/shell.ts";
+import { isOnPath } from "../../system/files.ts";
 import { ownCommand } from "../../system/own-command.ts";
 
 /** What NODE_OPTIONS needs, to load the hooks in this folder. */
@@ -59,15 +60,4 @@ export function writeShims(hooks: string, path: string): string {
     }
   }
   return [...folders, path].join(":");
-}
-
-function isOnPath(program: string, path: string): boolean {
-  return path.split(":").some((folder) => {
-    try {
-      return Deno.statSync(join(folder, program)).isFile;
-    } catch {
-      // A folder on the PATH may be missing, or another user's.
-      return false;
-    }
-  });
 }

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { Project } from "../../support/project.ts";
+import { ANCHOR, Project } from "../../support/project.ts";
 import { ADMIN_KEY, startProxy } from "../../support/proxy.ts";
 import { answer, llamaCpp, startServer, vllm } from "../../support/server-kinds.ts";
 import { json, snapshot } from "./support.ts";
@@ -28,7 +29,7 @@ test("a sound set-up passes, and the doctor writes nothing", async () => {
 
   const result = await json(project, ["doctor"], { env: { ANTHROPIC_BASE_URL: proxy.url } });
   expect(result.findings.map(({ area, status }) => `${area} ${status}`))
-    .toEqual(["fleet ok", "ledger ok", "git ok", "scaffold ok", "agents ok"]);
+    .toEqual(["fleet ok", "ledger ok", "git ok", "scaffold ok", "agents ok", "hooks ok"]);
   expect(result.code).toBe(0);
   expect(snapshot(project.root)).toEqual(before);
 });
@@ -119,5 +120,23 @@ test("the agents' base URLs are read from their own settings", async () => {
     /^ok.*home\/\.codex/,
     /^fail.*Codex ignores.*Move it to/,
     /^warn.*opencode\.jsonc.*other than Anchor/,
+  ));
+});
+
+test("project hooks that an agent would skip are named", async () => {
+  using project = Project.withGit({ "go.mod": "" });
+  await project.anchor(["init", "--hooks"]);
+  const env = { PATH: `${dirname(ANCHOR)}:/usr/bin:/bin` };
+  expect(await findings(project, "hooks", env)).toEqual(matching(/^ok.*checked with: go test/));
+
+  rmSync(project.path("go.mod"));
+  rmSync(project.path(".opencode"), { recursive: true });
+  project.write({ "../home/.claude/settings.json": '{"disableAllHooks": true}', "../home/.codex/config.toml": "" });
+  expect(await findings(project, "hooks", { PATH: "/usr/bin:/bin" })).toEqual(matching(
+    /^warn.*anchor\.ts lacks/,
+    /^fail.*not on your PATH/,
+    /^fail.*no test command/,
+    /^fail.*disableAllHooks/,
+    /^warn.*Codex skips/,
   ));
 });

@@ -2,7 +2,7 @@ import { AnchorError, Exit, type ExitCode } from "../../../base/errors.ts";
 import { apply } from "../../../scaffold/apply.ts";
 import { HOOK_FOLDERS, hookChanges } from "../../../scaffold/hooks.ts";
 import { ignoredNotes } from "../../../scaffold/ignored.ts";
-import { statOf } from "../../../system/files.ts";
+import { isOnPath } from "../../../system/files.ts";
 import { findRepository } from "../../../system/root.ts";
 import { NO_TEST_COMMAND, testCommandOf } from "../../../system/test-command.ts";
 import { type OutputOptions, reportOutcome } from "./outcome.ts";
@@ -26,12 +26,13 @@ export async function runHooks(
 
 function notesOn(root: string): string[] {
   const command = testCommandOf(root);
-  const isOnPath = (Deno.env.get("PATH") ?? "").split(":").some((folder) => statOf(`${folder}/anchor`));
   return [
     command
       ? `Each turn of Claude Code, Codex or OpenCode that changes files is now checked with: ${command}`
       : NO_TEST_COMMAND,
     "Codex runs the hooks only once you have trusted them, which it asks when you next start it here.",
-    ...isOnPath ? [] : ['The hooks run "anchor", which is not on your PATH. Install it with "npm install -g".'],
+    ...isOnPath("anchor")
+      ? []
+      : ['The hooks run "anchor", which is not on your PATH. Install it with "npm install -g".'],
   ];
 }
