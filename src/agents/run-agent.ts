@@ -9,6 +9,7 @@ import { findRepository } from "../system/root.ts";
 import { readTree } from "../task/changes.ts";
 import { workChanges, writeRules } from "../task/gate.ts";
 import { type Task, whileExecuting } from "../task/task.ts";
+import { agentEnvironment } from "../task/worktree/environment.ts";
 import { refusalOfEdit } from "./edit-policy.ts";
 import { answerEvent, type HookHandler } from "./hooks/protocol.ts";
 import { serveHooks, SOCKET_VARIABLE } from "./hooks/socket.ts";
@@ -89,7 +90,7 @@ export async function runAgent(
     const handle = guardingEdits(task, options.onHook);
     using _hooks = serveHooks(socket, (json) => answerEvent(json, handle));
     const inherited = Object.fromEntries(
-      Object.entries(Deno.env.toObject()).filter(([name]) => !/^ANCHOR_\w*KEY$/.test(name)),
+      Object.entries(agentEnvironment(task.root)).filter(([name]) => !/^ANCHOR_\w*KEY$/.test(name)),
     );
     const setting = { connection, hook: ownCommand("hook"), root: task.root, env: inherited, scratchFile };
     const launch = recipeFor(program).launch(args, setting);

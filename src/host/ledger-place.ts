@@ -3,20 +3,17 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { AnchorError } from "../base/errors.ts";
 import { statOf } from "../system/files.ts";
-import { findRepository, mainCheckout, projectRoot } from "../system/root.ts";
+import { findRepository, mainCheckout, projectRoot, sharedFolderOf } from "../system/root.ts";
 import { LEDGER_FILE, LEDGER_SUFFIXES } from "./sqlite.ts";
 
 /** Where the ledger is with no repository, and where version 0.1 always kept it. */
 export const WORK_TREE_FOLDER = "var/fleet-metrics";
 
-/** In the git folder that all worktrees share, which `git clean` never touches. Each project in it has its own. */
 export function ledgerFolder({ root, data }: { root: string; data?: string }): string {
   if (data) return resolve(data);
   const project = projectRoot(root);
   const repository = findRepository(project);
-  if (!repository) return join(project, WORK_TREE_FOLDER);
-  const inner = relative(repository.top, project);
-  return join(repository.commonDir, "anchor", inner && join("projects", inner));
+  return repository ? sharedFolderOf(project, repository) : join(project, WORK_TREE_FOLDER);
 }
 
 /** Moves the work tree's ledger to the project's folder for it, if there is none there yet. */

@@ -1,10 +1,12 @@
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { AnchorError } from "../base/errors.ts";
 import { readSpec } from "../rules/spec/spec.ts";
 import { statOf } from "../system/files.ts";
 import { openInside } from "../system/inside.ts";
-import { projectRoot } from "../system/root.ts";
+import { isWithin } from "../system/paths.ts";
+import { mainCheckout, projectRoot } from "../system/root.ts";
+import { ownWorktreeAt } from "../system/worktree/own.ts";
 import { judgeAttempt } from "../task/attempt.ts";
 import { draftSpec } from "../task/draft-spec.ts";
 import { runGate } from "../task/gate.ts";
@@ -57,6 +59,9 @@ export const taskTools = [
 
 /** Finds a spec and its root. A spec in an agent's worktree is held to that worktree. */
 function specIn(root: string, given: string): SpecFile {
-  const path = join(root, openInside(root, given).target);
+  const folder = dirname(resolve(root, given));
+  const worktree = statOf(folder)?.isDirectory ? ownWorktreeAt(folder) : undefined;
+  const within = worktree && isWithin(worktree.mainTop, mainCheckout(root)) ? worktree.top : root;
+  const path = join(within, openInside(within, within === root ? given : resolve(root, given)).target);
   return { root: statOf(path) ? projectRoot(dirname(path)) : root, path };
 }

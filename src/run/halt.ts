@@ -1,7 +1,7 @@
 // Every way in which a run can end short of passing.
 import { AnchorError, Exit, type ExitCode } from "../base/errors.ts";
 import { ProxyError } from "../host/client.ts";
-import { CannotCheck } from "../task/start.ts";
+import { CannotCheck } from "../task/cannot-check.ts";
 
 export type Status = "passed" | "failed" | "needs-person" | "out-of-capacity";
 

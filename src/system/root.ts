@@ -35,6 +35,12 @@ export function mainCheckout(folder = "."): string {
   return vetted(join(basename(commonDir) === ".git" ? dirname(commonDir) : commonDir, relative(top, root)));
 }
 
+/** A project's folder in the git folder that all worktrees share, which `git clean` never touches. */
+export function sharedFolderOf(root: string, { top, commonDir }: Repository): string {
+  const inner = relative(top, root);
+  return join(commonDir, "anchor", inner && join("projects", inner));
+}
+
 export function findRepository(folder = "."): Repository | undefined {
   for (const path of searchedFolders(folder)) {
     const repository = repositoryAt(path);

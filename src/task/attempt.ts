@@ -8,6 +8,7 @@ import type { Terms } from "../rules/spec/terms.ts";
 import { describeUnchecked } from "../rules/spec/unchecked.ts";
 import { FAILURES_TO_STOP, NO_VERDICTS } from "../rules/stop.ts";
 import { baselineOf, cacheCheck } from "./baseline.ts";
+import { CannotCheck } from "./cannot-check.ts";
 import { readTree } from "./changes.ts";
 import { describeCheck } from "./check.ts";
 import {
@@ -78,7 +79,13 @@ export async function examineAttempt(client: ProxyClient, task: Task, options: A
   };
   const judgements: Judgement[] = [];
   for (const command of options.commands ?? [requireCommand(task.terms)]) {
-    const judgement = await judgeCheck(task, { ...options, command, changed, base: gate.base, isLastTry });
+    let judgement: Judgement;
+    try {
+      judgement = await judgeCheck(task, { ...options, command, changed, base: gate.base, isLastTry });
+    } catch (error) {
+      if (error instanceof CannotCheck) return { gate, result: "cannot-check", reason: error.message };
+      throw error;
+    }
     judgements.push(judgement);
     if (!isPassing(judgement.result)) return { gate, judgements, result: judgement.result, reason: judgement.reason };
     // The next task is likely to start from this tree.

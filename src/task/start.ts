@@ -28,8 +28,6 @@ export interface StartOptions extends CheckSettings {
   acceptsSpec?: boolean;
 }
 
-export { CannotCheck };
-
 /**
  * Starts a task and saves it. Until the gate has passed its changes, starting again keeps the first starting point;
  * otherwise a second attempt would count the first one's violations as already there.

@@ -1,11 +1,11 @@
 // Where a project's worktrees are. They lie outside the project, since imports climb to the folders above a worktree,
 // and the project's own tools would look into it.
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { AnchorError } from "../../base/errors.ts";
 import { readIfPresent, realPath, replaceFile, statOf } from "../../system/files.ts";
 import { OWNER_FILE } from "../../system/worktree/own.ts";
 import { isWithin } from "../../system/paths.ts";
-import { findRepository, type Repository } from "../../system/root.ts";
+import { findRepository, type Repository, sharedFolderOf } from "../../system/root.ts";
 import { safeName } from "../rules/lanes.ts";
 import { linkedFolderOf, linksOf, moveOut, relink } from "./links.ts";
 
@@ -44,9 +44,8 @@ function lockHome({ commonDir }: Repository): Disposable {
 }
 
 /** The project names its home in this file, and the home names this file. Comparing them tells a copy from a rename. */
-function recordOf(root: string, { top, commonDir }: Repository): string {
-  const inner = relative(top, root);
-  return join(commonDir, "anchor", inner && join("projects", inner), "worktrees-home");
+function recordOf(root: string, repository: Repository): string {
+  return join(sharedFolderOf(root, repository), "worktrees-home");
 }
 
 /** The home that the project has on record, with its worktrees linked to the project where it is now. */

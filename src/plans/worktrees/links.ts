@@ -1,7 +1,7 @@
 // A worktree and its git folder name each other by path, so a move of either breaks the link. `git worktree repair`
 // is no use here: in a copy of a project, it takes over the original's worktrees.
-import { cpSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { AnchorError } from "../../base/errors.ts";
 import { readIfPresent, replaceFile, statOf } from "../../system/files.ts";
 import { firstTopOf } from "../../system/worktree/first-top.ts";
 import type { Repository } from "../../system/root.ts";
@@ -75,8 +75,9 @@ export function moveOut(from: string, home: string, { commonDir }: Repository): 
 /** At every moment, one of the two folders is a whole worktree. */
 function moveBetweenDisks(from: string, to: string): void {
   const draft = `${to}@partial`;
-  rmSync(draft, { recursive: true, force: true });
-  cpSync(from, draft, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  if (statOf(draft)) Deno.removeSync(draft, { recursive: true });
+  const { success, stderr } = new Deno.Command("cp", { args: ["-pPR", from, draft] }).outputSync();
+  if (!success) throw new AnchorError(`Cannot move ${from} to ${to}: ${new TextDecoder().decode(stderr).trim()}`);
   Deno.renameSync(draft, to);
   Deno.removeSync(join(from, ".git"));
   Deno.removeSync(from, { recursive: true });

@@ -1,10 +1,15 @@
 // The commands that give a worktree its own dependencies.
 import { dirname, join, relative } from "node:path";
-import { readConventions } from "../../system/conventions.ts";
+import { shellQuote } from "../../base/shell.ts";
+import { CONVENTIONS_FILE, namedCommand, readConventions } from "../../system/conventions.ts";
+import { statOf } from "../../system/files.ts";
 import { gitRecords } from "../../system/git.ts";
 import type { OwnWorktree } from "../../system/worktree/own.ts";
 import { ProjectFiles } from "../../system/project-files.ts";
-import { pipCommands, uvCommand, VENV_NAMES, venvCommand } from "./python.ts";
+import { CannotCheck } from "../cannot-check.ts";
+import { VENV_NAMES } from "./environment.ts";
+import { pipCommands, uvCommand, venvCommand } from "./python.ts";
+import { SUBMODULE, trackedIn } from "./tracked.ts";
 
 export interface Install {
   folder: string;
@@ -15,8 +20,9 @@ export interface Install {
 
 type Implied = Omit<Install, "folder"> | undefined;
 
-/** "- Setup command: `make deps`" or "**Set-up command:** none" */
-const NAMED = /^[\s*_+-]*set[ -]?up command[*_]*:[*_ \t]*(?:`([^`\n]+)`|(\S.*))/im;
+export const SETUP_LINE = `"Setup command: \`COMMAND\`" in ${CONVENTIONS_FILE}`;
+/** A line that is meant to name it, in whatever form: "**Set-up command:** make deps" */
+const MEANT = /^[\s*_+-]*set[ -]?up command[*_]*:[*_ \t]*(.*)/im;
 
 const NODE_LOCKS = {
   "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
@@ -34,7 +40,8 @@ export async function installsOf(worktree: OwnWorktree, root: string): Promise<I
   const inMain = (folder: string): string => join(mainTop, relative(top, folder));
   // The main checkout's word comes first, so that a correction counts before it has reached any branch.
   const named = setupCommandIn(inMain(root)) ?? setupCommandIn(root);
-  if (named?.toLowerCase() === "none") return [];
+  const submodules = await forSubmodules(worktree);
+  if (named?.toLowerCase() === "none") return submodules;
 
   const implied = (await foldersToInstall(worktree, root)).flatMap((folder) => {
     const files = new ProjectFiles(folder);
@@ -43,7 +50,6 @@ export async function installsOf(worktree: OwnWorktree, root: string): Promise<I
     const found = [!isMember && forNode(files), forPython(folder, inMain(folder)), forCargo(files), forGo(files)];
     return found.flatMap((install) => install ? [{ folder, ...install }] : []);
   });
-  const submodules = await forSubmodules(top);
   if (!named) return [...submodules, ...implied];
   // With no environment of its own, a `pip install -e .` would point the user's at the worktree.
   const venv = venvCommand(inMain(root));
@@ -53,9 +59,12 @@ export async function installsOf(worktree: OwnWorktree, root: string): Promise<I
   return [...submodules, { folder: root, commands: needsVenv ? [venv, named] : [named], inputs }];
 }
 
-export function setupCommandIn(root: string): string | undefined {
-  const [, code, plain] = NAMED.exec(readConventions(root) ?? "") ?? [];
-  return (code ?? plain)?.trim().replace(/^none\.$/i, "none");
+function setupCommandIn(root: string): string | undefined {
+  const command = namedCommand(root, "setup");
+  const [line, value = ""] = MEANT.exec(readConventions(root) ?? "") ?? [];
+  if (command || !line || /^(?:unset)?\s*$/i.test(value)) return command;
+  if (/^none\b/i.test(value)) return "none";
+  throw new CannotCheck(`Cannot check, as "${line.trim()}" is not read as a command. Write it as ${SETUP_LINE}.`);
 }
 
 /** The top, the project's root, and each folder in which the user has installed from a lock file or a list. */
@@ -68,11 +77,16 @@ async function foldersToInstall({ top, mainTop }: OwnWorktree, root: string): Pr
   return [...new Set([top, root, ...installed.map((folder) => join(top, folder))])];
 }
 
-async function forSubmodules(top: string): Promise<Install[]> {
-  if (!new ProjectFiles(top).find(".gitmodules")) return [];
-  const entries = await gitRecords(top, ["ls-files", "-z", "--format=%(objectmode) %(path)"]);
-  const inputs = entries.filter((entry) => entry.startsWith("160000 ")).map((entry) => entry.slice("160000 ".length));
-  return [{ folder: top, commands: ["git submodule update --init --recursive"], inputs }];
+/** Those that the user has left empty are left so. */
+async function forSubmodules({ top, mainTop }: OwnWorktree): Promise<Install[]> {
+  if (!statOf(join(top, ".gitmodules"))) return [];
+  const isWanted = (path: string): boolean =>
+    !statOf(join(mainTop, path)) || Boolean(statOf(join(mainTop, path, ".git")));
+  const inputs = (await trackedIn(top)).filter(({ mode, path }) => mode === SUBMODULE && isWanted(path)).map((
+    { path },
+  ) => path);
+  const command = `git submodule update --init --recursive -- ${inputs.map(shellQuote).join(" ")}`;
+  return inputs.length > 0 ? [{ folder: top, commands: [command], inputs }] : [];
 }
 
 function forNode(files: ProjectFiles): Implied {
@@ -97,7 +111,7 @@ function forPython(folder: string, mainFolder: string): Implied {
   if (files.find("uv.lock")) return { commands: [uvCommand(folder)], inputs: ["uv.lock"] };
   const venv = venvCommand(mainFolder);
   if (files.find("poetry.lock")) return { commands: [venv, "poetry install"], inputs: ["poetry.lock"] };
-  const commands = pipCommands(folder);
+  const commands = pipCommands(folder, mainFolder);
   return commands.length > 0 ? { commands: [venv, ...commands], inputs: PYTHON_LISTS } : undefined;
 }
 

@@ -8,8 +8,8 @@ import { runProgram } from "../../system/program.ts";
 import { ProjectFiles } from "../../system/project-files.ts";
 import type { CheckResult } from "../run-command.ts";
 import { environmentWithoutKeys } from "../secrets.ts";
-import { venvIn } from "./python.ts";
-import { SETUP_LINE } from "./set-up.ts";
+import { venvIn } from "./environment.ts";
+import { SETUP_LINE } from "./installs.ts";
 
 /** Cannot find module '../dist/a.js'      Failed to resolve entry for package "@app/core"      ENOENT: …, open '.env' */
 const MISSING_PATH =

@@ -6,14 +6,11 @@ import { shellQuote } from "../../base/shell.ts";
 import { statOf } from "../../system/files.ts";
 import { ProjectFiles } from "../../system/project-files.ts";
 import { testCommandOf } from "../../system/test-command.ts";
+import { venvIn } from "./environment.ts";
 
-export const VENV_NAMES = ["venv", ".venv"];
 /** What projects call the extra, the group or the requirements file that their tests need, the likeliest first. */
 const TEST_NAMES = ["test", "tests", "testing", "dev"];
-
-export function venvIn(folder: string): string | undefined {
-  return VENV_NAMES.map((name) => join(folder, name)).find((venv) => statOf(join(venv, "pyvenv.cfg")));
-}
+const LIST_NAMES = ["requirements-*.txt", "requirements_*.txt", "*-requirements.txt", "requirements/*.txt"];
 
 /** The command that makes an empty environment, with the name and the Python of the one in `mainFolder`. */
 export function venvCommand(mainFolder: string): string {
@@ -28,33 +25,39 @@ export function uvCommand(folder: string): string {
 }
 
 /** None, if the project declares nothing to install. The project itself is last, to replace any released copy of it. */
-export function pipCommands(folder: string): string[] {
+export function pipCommands(folder: string, mainFolder: string): string[] {
   const files = new ProjectFiles(folder);
   const { dependencies, extras, groups, isPackage } = declaredIn(folder);
-  const forTests = TEST_NAMES.flatMap((
-    name,
-  ) => [
-    `requirements-${name}.txt`,
-    `requirements_${name}.txt`,
-    `${name}-requirements.txt`,
-    `requirements/${name}.txt`,
-  ]);
-  const lists = [files.find("requirements.txt"), files.find(...forTests, "tests/requirements.txt")];
   const extra = TEST_NAMES.find((name) => name in extras);
-  const group = TEST_NAMES.find((name) => name in groups);
-  const named = [
-    ...isPackage ? [] : [...dependencies, ...textsIn(extra && extras[extra])],
-    ...membersOf(groups, group),
-  ];
-  const installs = [...lists.flatMap((list) => list ? [["-r", list]] : []), named];
-  // A setup.py may have extras that nothing here can read. Pip only warns of one that is not there.
-  if (isPackage) {
-    installs.push(["-e", `.[${extra ?? (files.find("setup.py") ? "test,tests,testing" : "")}]`.replace("[]", "")]);
-  }
-  const needed = installs.filter((words) => words.length > 0);
-  // Few projects declare the runner itself.
-  if (needed.length > 0 && testCommandOf(folder)?.includes("pytest")) needed.unshift(["pytest"]);
-  return needed.map((words) => `python -m pip install -q ${words.map(shellQuote).join(" ")}`);
+  const forTests = TEST_NAMES.flatMap((name) => LIST_NAMES.map((pattern) => pattern.replace("*", name)));
+  const lists = [files.find("requirements.txt"), files.find(...forTests, "tests/requirements.txt")];
+  const named = membersOf(groups, TEST_NAMES.find((name) => name in groups));
+  const installs = lists.flatMap((list) => list ? [["-r", list]] : []);
+  if (!isPackage) named.push(...dependencies, ...textsIn(extra && extras[extra]));
+  if (named.length > 0) installs.push(named);
+  // Nothing here can read the extras of a setup.py, and pip only warns of one that is not there.
+  const wanted = extra ?? (files.find("setup.py") && "test,tests,testing");
+  if (isPackage) installs.push(["-e", wanted ? `.[${wanted}]` : "."]);
+  if (installs.length === 0 && !venvIn(mainFolder)) return [];
+
+  const runner = [...testCommandOf(folder)?.includes("pytest") ? ["pytest"] : [], ...pytestPackagesOf(mainFolder)];
+  if (runner.length > 0) installs.unshift(runner);
+  return installs.map((words) => `python -m pip install -q ${words.map(shellQuote).join(" ")}`);
+}
+
+/** The user's own pytest and its plugins, which few projects declare. One that is not from an index is left out. */
+function pytestPackagesOf(mainFolder: string): string[] {
+  const namesIn = (folder: string): string[] =>
+    statOf(folder) ? Array.from(Deno.readDirSync(folder), ({ name }) => name) : [];
+  const venv = venvIn(mainFolder);
+  const sites = venv ? namesIn(join(venv, "lib")).map((python) => join(venv, "lib", python, "site-packages")) : [];
+  return sites.flatMap((site) =>
+    namesIn(site).sort().flatMap((entry) => {
+      // pytest_cov-5.0.0.dist-info
+      const [, name, version] = /^(pytest\w*)-([\d.]+)\.dist-info$/.exec(entry) ?? [];
+      return name && !statOf(join(site, entry, "direct_url.json")) ? [`${name}==${version}`] : [];
+    })
+  );
 }
 
 interface Declared {

@@ -1,34 +1,37 @@
 // Gives a worktree its own dependencies: once, and again when a lock file changes.
 import { basename, join } from "node:path";
-import { parseJson } from "../../base/json.ts";
-import { CONVENTIONS_FILE } from "../../system/conventions.ts";
+import { asObject, parseJson } from "../../base/json.ts";
 import { ignoredFolder, readIfPresent, replaceFile, statOf } from "../../system/files.ts";
 import { digestOf } from "../../system/fingerprint.ts";
 import { gitRecords } from "../../system/git.ts";
 import { type OwnWorktree, ownWorktreeAt } from "../../system/worktree/own.ts";
 import { ownWriters } from "../../system/own-writes.ts";
 import { CannotCheck } from "../cannot-check.ts";
-import { fingerprints, readTree } from "../changes.ts";
+import { fingerprints, readTree, type TreeState } from "../changes.ts";
 import { type CheckOptions, type CheckResult, runCommand } from "../run-command.ts";
 import { environmentWithoutKeys } from "../secrets.ts";
 import { undoCheckWrites } from "../tree/check-writes.ts";
 import { keepCopies } from "../tree/copies.ts";
 import { worktreeEnvironment } from "./environment.ts";
-import { type Install, installsOf } from "./installs.ts";
+import { type Install, installsOf, SETUP_LINE } from "./installs.ts";
+import { SUBMODULE, trackedIn } from "./tracked.ts";
 
 export type SetUpSettings = Omit<CheckOptions, "command" | "cwd">;
 
 /** What is kept of the last set-up. */
 interface Done {
-  /** A digest of its commands and lock files. It is empty while a set-up is under way. */
+  /** A digest of its commands and lock files. */
   inputs: string;
   /** A digest of the code, which matters only if it built some. */
   code: string;
   /** The files and folders that it made, from the top. */
   made: string[];
+  /** While it is under way: the untracked files and folders that were there before it. */
+  had?: string[];
 }
 
-export const SETUP_LINE = `"Setup command: \`COMMAND\`" in ${CONVENTIONS_FILE}`;
+const NOT_DONE: Done = { inputs: "", code: "", made: [] };
+
 /** A check would test what these held at the last set-up, so a set-up that makes one runs whenever the code changes. */
 const BUILD_FOLDERS = ["dist", "build", "lib", "out"];
 /** "node_modules/", ".venv/", "src/app.egg-info/" */
@@ -40,7 +43,7 @@ export async function setUpWorktree(root: string, settings: SetUpSettings): Prom
   if (worktree) await setUp(worktree, { ...settings, cwd: root });
 }
 
-/** Gives the failed run if the dependencies are as they were and the code no longer builds, which is the code's fault. */
+/** Gives the failed run if a build that worked now fails on a changed file, which is the work's failure. */
 export async function setUp(
   worktree: OwnWorktree,
   options: Omit<CheckOptions, "command">,
@@ -51,29 +54,30 @@ export async function setUp(
   using lock = Deno.openSync(gitDir);
   await lock.lock(true);
   const record = join(gitDir, "anchor/set-up.json");
-  const last = parseJson(readIfPresent(record) ?? "") as Done | undefined;
-  const [inputs, code] = await Promise.all([digestOfInputs(installs), digestOfCode(top)]);
-  const isThere = (path: string): boolean => Boolean(statOf(join(top, path), Deno.lstatSync));
-  const isInstalled = last?.inputs === inputs;
-  const isBuiltNow = last?.code === code || !last?.made.some((path) => BUILD_FOLDERS.includes(basename(path)));
-  if (isInstalled && isBuiltNow && last.made.every(isThere)) return undefined;
-
-  const had = new Set(await untrackedIn(top));
   const save = (done: Done): void => replaceFile(record, JSON.stringify(done));
-  const earlier = last?.made ?? [];
-  save({ inputs: "", code: "", made: earlier });
-  let failure: CheckResult | undefined;
-  let made: string[];
-  try {
-    failure = await runGuarded(worktree, installs, options);
-  } finally {
-    made = [...new Set([...earlier, ...(await untrackedIn(top)).filter((path) => !had.has(path))])];
-    save({ inputs: "", code: "", made });
+  const last: Done = { ...NOT_DONE, ...asObject(parseJson(readIfPresent(record) ?? "")) };
+  const [inputs, tree] = await Promise.all([digestOfInputs(installs), codeIn(top)]);
+  const code = digestOf(JSON.stringify(tree));
+  const isThere = (path: string): boolean => Boolean(statOf(join(top, path), Deno.lstatSync));
+  const isInstalled = last.inputs === inputs;
+  const needsBuild = last.code !== code && last.made.some((path) => BUILD_FOLDERS.includes(basename(path)));
+  if (isInstalled && !needsBuild && last.made.every(isThere)) return undefined;
+
+  // What a set-up that is killed has made must count as made by the one that takes it up.
+  const had = last.had ?? await untrackedIn(top);
+  save({ ...NOT_DONE, made: last.made, had });
+  const failure = await runGuarded(worktree, installs, options);
+  const added = new Set(await untrackedIn(top)).difference(new Set(had));
+  const made = [...added.union(new Set(last.made))];
+  if (!failure) {
+    save({ inputs, code, made: made.filter(isThere) });
+    return undefined;
   }
-  if (!failure) return void save({ inputs, code, made: made.filter(isThere) });
-  if (!isInstalled || isBuiltNow) throw new CannotCheck(describeFailure(top, failure));
-  save({ inputs, code: "", made });
-  return failure;
+  const namesTheWork = Object.keys(tree.dirty).some((path) => failure.tail.includes(basename(path)));
+  const isTheWorks = isInstalled && needsBuild && namesTheWork;
+  save({ ...NOT_DONE, made, ...isTheWorks && { inputs } });
+  if (isTheWorks) return failure;
+  throw new CannotCheck(describeFailure(top, failure));
 }
 
 /** Runs the commands up to the first that fails, and takes back what they change in the project's files. */
@@ -125,21 +129,21 @@ function untrackedIn(top: string): Promise<string[]> {
 
 async function digestOfInputs(installs: Install[]): Promise<string> {
   const states = installs.map(async ({ folder, commands, inputs }) => {
-    // The index has the commit that a submodule should be at, and the folder has any edit of a lock file.
-    const entries = inputs.length > 0 ? await gitRecords(folder, ["ls-files", "-z", "--stage", "--", ...inputs]) : [];
-    const [submodules, files] = [true, false].map((is) => entries.filter((entry) => entry.startsWith("160000") === is));
-    const paths = files!.map((entry) => entry.slice(entry.indexOf("\t") + 1));
-    return [folder, commands, submodules, await fingerprints(folder, paths)];
+    const tracked = await trackedIn(folder, inputs);
+    const files = tracked.filter(({ mode }) => mode !== SUBMODULE).map(({ path }) => path);
+    return [folder, commands, tracked.filter(({ mode }) => mode === SUBMODULE), await fingerprints(folder, files)];
   });
   return digestOf(JSON.stringify(await Promise.all(states)));
 }
 
-async function digestOfCode(top: string): Promise<string> {
+/** The tree, less what checks have left in it. */
+async function codeIn(top: string): Promise<TreeState> {
   const { commit, dirty } = await readTree(top);
   const writerOf = ownWriters(top);
-  return digestOf(
-    JSON.stringify([commit, Object.entries(dirty).filter(([path]) => writerOf(path) !== "check-output")]),
-  );
+  return {
+    commit,
+    dirty: Object.fromEntries(Object.entries(dirty).filter(([path]) => writerOf(path) !== "check-output")),
+  };
 }
 
 function describeFailure(top: string, { command, exit, timed_out, tail }: CheckResult): string {

@@ -1,10 +1,11 @@
 // The ways in which a check in a worktree can end up testing other code. Each finder says which, and how to mend it.
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { statOf } from "../../system/files.ts";
-import { gitRecords, tryGit } from "../../system/git.ts";
+import { tryGit } from "../../system/git.ts";
 import type { OwnWorktree } from "../../system/worktree/own.ts";
 import { isWithin, mentionsOf } from "../../system/paths.ts";
-import { SETUP_LINE } from "./set-up.ts";
+import { SETUP_LINE } from "./installs.ts";
+import { LINK, trackedIn } from "./tracked.ts";
 
 /** The files in which a path decides what code is run. */
 const SETTINGS = [
@@ -31,11 +32,15 @@ export async function strayPath(worktree: OwnWorktree, command: string): Promise
 
 /** The tracked links, and those through which Node could find a package. */
 async function linksIn(top: string): Promise<string[]> {
-  const entries = await gitRecords(top, ["ls-files", "-z", "--format=%(objectmode)%(path)"]);
-  const pathOf = (entry: string): string => join(top, entry.slice("120000".length));
-  const packages = entries.filter((entry) => entry.endsWith("package.json")).map((entry) => dirname(pathOf(entry)));
-  const modules = packages.map((folder) => join(folder, "node_modules"));
-  return [...entries.filter((entry) => entry.startsWith("120000")).map(pathOf), ...modules.flatMap(linksAt)];
+  const tracked = await trackedIn(top);
+  const folders = tracked.filter(({ path }) => basename(path) === "package.json").map(({ path }) =>
+    join(top, dirname(path))
+  );
+  for (let above = top; folders.length > 0 && above !== "/";) folders.push(above = dirname(above));
+  return [
+    ...tracked.filter(({ mode }) => mode === LINK).map(({ path }) => join(top, path)),
+    ...folders.flatMap((folder) => linksAt(join(folder, "node_modules"))),
+  ];
 }
 
 /** `path` if it is a link, or else the links that are directly in it or in one of its `@scope` folders. */

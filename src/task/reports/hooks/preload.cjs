@@ -23,9 +23,9 @@ function mainScript() {
 }
 
 /** For a check in a worktree, which must not load the main checkout's files. */
-function logLoadedFiles(log) {
+function logLoadedFiles(log, main) {
   try {
-    appendFileSync(log, `${Object.keys(require.cache).join("\n")}\n`, {
+    appendFileSync(log, `${[main, ...Object.keys(require.cache)].join("\n")}\n`, {
       flag: constants.O_WRONLY | constants.O_APPEND,
     });
   } catch {
@@ -37,7 +37,7 @@ const isNode = !process.versions.deno && !process.versions.bun;
 if (isNode && require("node:worker_threads").isMainThread) {
   const main = mainScript();
   const log = process.env.ANCHOR_LOADED_FILES;
-  if (log) process.once("exit", () => logLoadedFiles(log));
+  if (log) process.once("exit", () => logLoadedFiles(log, main));
   if (MOCHA.test(main)) beforeMain(require("./mocha.cjs"), main);
   else if (VITEST.test(main)) beforeMain(require("./vitest.cjs"), main);
   else {
