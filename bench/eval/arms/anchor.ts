@@ -14,7 +14,12 @@ const recordSchema = z.object({
   message: z.string(),
   events: z.array(z.looseObject({ type: z.string() })),
 });
-const attemptSchema = z.object({ model: z.string(), claimed: z.string(), failure: z.string().nullable() });
+const attemptSchema = z.object({
+  model: z.string(),
+  claimed: z.string(),
+  failure: z.string().nullable(),
+  result: z.string().optional(),
+});
 
 /** The causes of a run's end that are no result of the model's. */
 const FAULTS = ["error", "capacity", "interrupted", "spend-cap"];
@@ -85,14 +90,14 @@ ${goalOf(task)}
 function attemptsOf(events: { type: string }[], calls: Call[]): Work["attempts"] {
   return events.flatMap((event, index) => {
     if (event.type !== "attempt") return [];
-    const { model, claimed, failure } = attemptSchema.parse(event);
+    const { model, claimed, failure, result = "passed" } = attemptSchema.parse(event);
     const replies = events.slice(0, index).filter(({ type }) => type === "reply").length;
-    return [{ model, claimed, ending: endingOf(failure, calls[replies - 1]) }];
+    const ending = failure ? causeOf(failure, calls[replies - 1]) : result.replace("unproven", "passed");
+    return [{ model, claimed, ending }];
   });
 }
 
-function endingOf(failure: string | null, call?: Call): string {
-  if (failure === null) return "passed";
+function causeOf(failure: string, call?: Call): string {
   if (call?.finishReason === "length") return endsInLoop(call.text) ? "loop" : "cut off";
   return FAILURES.find(([words]) => words.test(failure))?.[1] ?? failure;
 }
