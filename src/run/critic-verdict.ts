@@ -13,10 +13,10 @@ const CONDITION =
 
 export function readVerdict(reply: string): CriticVerdict | undefined {
   const markdown = readReply(reply);
-  const blocks = markdown.blocks.filter((block) =>
-    block.kind !== "fence" && !(block.kind === "item" && block.checked === false)
-  );
   const section = readSections(markdown, TITLES).at(-1);
+  const blocks = markdown.blocks.filter((block) =>
+    (block.kind !== "fence" || (section && isLoneVerdict(block))) && !(block.kind === "item" && block.checked === false)
+  );
   // `**ACCEPT**` or `## ACCEPT` under the title reads as a heading, which may end the section.
   const [first, ...others] = section
     ? [
@@ -26,6 +26,11 @@ export function readVerdict(reply: string): CriticVerdict | undefined {
     : [blocks[0], blocks.at(-1)].filter(isShouted);
   const verdict = first && verdictIn(first.text);
   return others.filter(isShouted).every(({ text }) => verdictIn(text) === verdict) ? verdict : undefined;
+}
+
+/** A fence around nothing but the word is a small model's emphasis, and no quotation. */
+function isLoneVerdict({ text }: Block): boolean {
+  return /^\s*(?:ACCEPT|REVISE|ESCALATE)\s*$/.test(text);
 }
 
 /** Whether a line gives a verdict in capitals: "**ACCEPT**", "Overall: REVISE". */

@@ -8,6 +8,7 @@ test.each([
   ["**Verdict:** Accept. All criteria are met.", "ACCEPT"],
   ["## Verdict\nACCEPT — no findings.", "ACCEPT"],
   ["### Final verdict: ✅ ACCEPTED", "ACCEPT"],
+  ["## Verdict\n\n```\nACCEPT\n```", "ACCEPT"],
   ["ACCEPT\n\nIt is fine.", "ACCEPT"],
   ["I would like to ACCEPT.\n\n## Verdict\nREVISE: I cannot accept this.", "REVISE"],
   ["<think>\n## Verdict\nACCEPT\n</think>\n## Verdict\n`ESCALATE`", "ESCALATE"],
