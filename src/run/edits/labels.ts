@@ -1,10 +1,13 @@
 // Which file a piece of code is meant for, from the many ways in which models say so.
+import type { ShownLines } from "./hunks.ts";
 
 /** What the executor was working on. */
 export interface KnownFiles {
   root: string;
   /** The text of each file that it was shown. One that the scope names and that does not exist yet has none. */
   files: ReadonlyMap<string, string | undefined>;
+  /** Those of which it was shown only some lines, with those lines. */
+  excerpted?: ReadonlyMap<string, ShownLines>;
   inScope(path: string): boolean;
   exists(path: string): boolean;
 }
@@ -21,9 +24,12 @@ const COMMENT = /^\s*(?:\/\/|#|--|;|\/\*|<!--) ?(.*?)(?:\*\/|-->)?$/;
 /** "Here is the corrected version" */
 const OFFERS_FILE =
   /\b(?:updated?|new|full|complete|entire|whole|fixed|corrected|modified|revised|final|create|write|replace|here(?:['’]s| is))\b/i;
-/** "The current code:", "Example usage:", "Add this line:" */
-const QUOTES_FILE =
-  /\b(?:current(?:ly)?|original|before|old|existing|output|run|example|usage)\b|^\W*(?:add|append|insert)\b/i;
+/** "The current code:" */
+const SHOWS_OLD_CODE = /\b(?:current(?:ly)?|original|before|old|existing)\b/i;
+/** "Example usage:", "To test it:", "Add this line:" */
+const SHOWS_OTHER_CODE =
+  /\b(?:output|run|example|usage|(?:to|can) (?:use|test|call|verify|try))\b|^\W*(?:add|append|insert)\b/i;
+const DOCUMENT = /^(?:md|mdx|markdown|rst)$|\.(?:mdx?|markdown|rst|txt|adoc)$/i;
 
 /** The path on a line that holds nothing else but decoration, such as `### 1. File: **src/a.ts** (new)`. */
 export function pathOnLine(line: string, known: KnownFiles): string | undefined {
@@ -70,11 +76,28 @@ export function offersFile(sentence: string): boolean {
 
 /** Whether the code below it is shown for some other reason than to be the whole file. */
 export function quotesFile(sentence: string): boolean {
-  return QUOTES_FILE.test(sentence.slice(-MAX_LABEL).replace(/`[^`]*`|\S*[./]\w\S*/g, ""));
+  return showsOldCode(sentence) || SHOWS_OTHER_CODE.test(withoutNames(sentence));
+}
+
+export function showsOldCode(sentence: string): boolean {
+  return SHOWS_OLD_CODE.test(withoutNames(sentence));
+}
+
+/** Whether a path, or a fence's language, is that of prose. */
+export function isDocument(name: string): boolean {
+  return DOCUMENT.test(name);
+}
+
+export function onlyFile({ files }: KnownFiles): string | undefined {
+  return files.size === 1 ? [...files.keys()][0] : undefined;
+}
+
+function withoutNames(sentence: string): string {
+  return sentence.slice(-MAX_LABEL).replace(/`[^`]*`|\S*[./]\w\S*/g, "");
 }
 
 /** The file that a name stands for. One that leaves the project comes back as it is, for the scope check to refuse. */
-function resolvePath(name: string, { root, files, inScope, exists }: KnownFiles): string | undefined {
+export function resolvePath(name: string, { root, files, inScope, exists }: KnownFiles): string | undefined {
   const slashed = name.replace(/\\(?=_)/g, "").replaceAll("\\", "/");
   const relative = slashed.startsWith(`${root}/`) ? slashed.slice(root.length + 1) : slashed;
   const path = relative.split("/").filter((segment) => segment !== ".").join("/");

@@ -1,6 +1,18 @@
-// Cuts a reply into code and the prose around it. This is not CommonMark, on purpose: a file's bytes must come out
-// as they went in, and models nest fences of one length, which CommonMark would close early.
-import { normalizeText } from "../../base/text.ts";
+// Cuts a reply into code and the prose around it. A file's bytes come out as they went in.
+import { requireFew } from "./blocks.ts";
+import { callEnd } from "./calls.ts";
+import { findClosing } from "./fences.ts";
+import {
+  isDocument,
+  type KnownFiles,
+  onlyFile,
+  pathInComment,
+  pathInInfo,
+  pathInSentence,
+  pathOnLine,
+} from "./labels.ts";
+import { filled, linesOf } from "./lines.ts";
+import { FENCE, REPLACE_MARK, RESULT_HEADING, SEARCH_MARK, VERIFY_HEADING } from "./marks.ts";
 
 export interface Passage {
   /** The prose since the passage before. */
@@ -10,29 +22,33 @@ export interface Passage {
   lines: string[];
   /** All of it as it was written, fences included. */
   source: string[];
-  closed: boolean;
+  /** It is doubtful where the fence that seems to close it may be one of the file's own. */
+  ending: "closed" | "open" | "doubtful";
 }
 
-export const SEARCH_MARK = /^\s*(?:<{4,9}|-{5,9}) ?(?:SEARCH|ORIGINAL|FIND)\b/i;
-export const REPLACE_MARK = /^\s*(?:>{4,9}|\+{5,9}) ?(?:REPLACE|UPDATED)\b/i;
-export const FENCE = /^([ \t]*)(`{3,}(?!`)|~{3,}(?!~))([^`]*)$/;
-const DOCUMENT = /^(?:md|mdx|markdown)\b|\.(?:mdx?|markdown)\b/i;
+type Code = Omit<Passage, "above">;
+
 const THOUGHT_START = /^\s*<(?:think|thinking|reasoning)>/i;
 const THOUGHT_END = /<\/(?:think|thinking|reasoning)>(?!`)/i;
+/** In the middle of a sentence, a tag that closes nothing is only being talked about. */
+const MENTIONS_TAG = /\w <\/\w+> \w/;
 
 /**
  * Finds a reply's code. `below` is the prose after the last passage. Thoughts are left out, with any drafts in them.
  */
-export function splitReply(reply: string): { passages: Passage[]; below: string[] } {
-  // What is written has to read back as the same text, or it could not be undone.
-  const lines = normalizeText(reply).toWellFormed().replaceAll("\0", "\uFFFD").split("\n");
+export function splitReply(reply: string[], known: KnownFiles): { passages: Passage[]; below: string[] } {
+  const lines = [...reply];
   let passages: Passage[] = [];
   let above: string[] = [];
   let isThinking = false;
+  let count = 0;
+  const tagLines = new Set(
+    known.files.values().filter((text) => THOUGHT_END.test(text ?? "")).flatMap((text) => linesOf(text)),
+  );
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index]!;
     isThinking ||= THOUGHT_START.test(line);
-    if (THOUGHT_END.test(line)) {
+    if (THOUGHT_END.test(line) && (isThinking || !(MENTIONS_TAG.test(line) || tagLines.has(line)))) {
       // Some chat templates open the thought themselves, so all that came before was part of it.
       if (!isThinking) [passages, above] = [[], []];
       isThinking = false;
@@ -42,80 +58,88 @@ export function splitReply(reply: string): { passages: Passage[]; below: string[
       continue;
     }
     if (isThinking) continue;
-    const code = fenced(lines, index, above) ?? unfenced(lines, index);
-    index += (code?.source.length ?? 1) - 1;
-    if (!code) above.push(line);
-    else if (isFencedLabel(code, lines.slice(index + 1, index + 3))) above.push(code.lines[0]!);
+    const code = fenced(lines, index, above, known) ?? unfenced(lines, index);
+    if (!code) {
+      above.push(line);
+      continue;
+    }
+    requireFew(++count);
+    index += code.source.length - 1;
+    const isLabel = isFencedLabel(code, lines.slice(index + 1, index + 3), known) &&
+      !pathOnLine(captionOf(above), known);
+    if (isLabel) above.push(code.lines[0]!);
     else passages.push({ above: above.splice(0), ...code });
   }
-  return { passages, below: above };
+  return { passages, below: withoutEnclosedFooter(passages, above, known) };
 }
 
-type Code = Omit<Passage, "above">;
+/** The last line of prose that says anything. */
+export function captionOf(above: string[]): string {
+  return above.findLast((line) => line.trim()) ?? "";
+}
 
 /** A path in a fence of its own, just above the fence that it names. */
-function isFencedLabel({ lines }: Code, next: string[]): boolean {
-  return lines.length === 1 && /^[\p{L}\p{N}_./-]+$/u.test(lines[0]!) &&
-    FENCE.test(next.find((line) => line.trim()) ?? "");
+function isFencedLabel({ lines: [line = "", another] }: Code, next: string[], known: KnownFiles): boolean {
+  return another === undefined && /^[\p{L}\p{N}_./-]+$/u.test(line) && FENCE.test(filled(next)[0] ?? "") &&
+    pathOnLine(line, known) !== undefined;
 }
 
-function fenced(lines: string[], start: number, above: string[]): Code | undefined {
-  const [, indent = "", fence, info = ""] = FENCE.exec(lines[start]!) ?? [];
+function fenced(lines: string[], start: number, above: string[], known: KnownFiles): Code | undefined {
+  const [, indent = "", fence, after = ""] = FENCE.exec(lines[start]!) ?? [];
   if (!fence) return undefined;
-  const isDocument = DOCUMENT.test(info.trim()) || DOCUMENT.test(above.findLast((line) => line.trim()) ?? "");
-  const end = closingLine(lines, start, { indent, fence, isDocument });
+  const [info, caption, first] = [after.trim(), captionOf(above), lines[start + 1] ?? ""];
+  const path = likelyPath({ info, caption, first }, known);
+  const { end, isDoubtful } = findClosing(lines, {
+    start,
+    indent,
+    fence,
+    isDocument: isDocument(path ?? "") || isDocument(info),
+    file: linesOf(known.files.get(path ?? "")),
+    isLabel: (line) => {
+      const named = pathOnLine(line, known);
+      return named !== undefined && (known.files.has(named) || known.inScope(named));
+    },
+  });
   const body = lines.slice(start + 1, end);
   const isIndented = body.every((line) => line.startsWith(indent) || !line.trim());
   return {
-    info: info.trim(),
+    info,
     lines: isIndented ? body.map((line) => line.slice(indent.length)) : body,
     source: lines.slice(start, end + 1),
-    closed: end < lines.length,
+    ending: end === lines.length ? "open" : isDoubtful ? "doubtful" : "closed",
   };
 }
 
-function closingLine(
-  lines: string[],
-  start: number,
-  opening: { indent: string; fence: string; isDocument: boolean },
-): number {
-  let depth = 0;
-  let inHunk = false;
-  for (let index = start + 1; index < lines.length; index++) {
-    const line = lines[index]!;
-    if (opening.isDocument) inHunk = SEARCH_MARK.test(line) || (inHunk && !REPLACE_MARK.test(line));
-    const [, indent = "", fence = "", info = ""] = FENCE.exec(line) ?? [];
-    if (inHunk || !fence.startsWith(opening.fence) || indent.length > opening.indent.length) continue;
-    if (info.trim()) depth++;
-    else if (depth > 0) depth--;
-    else if (opening.isDocument && opensExample(lines, index)) depth++;
-    else return index;
-  }
-  return lines.length;
+/** The file that a fence is about, whether or not it turns out to be an edit. */
+function likelyPath({ info, caption, first }: Record<"info" | "caption" | "first", string>, known: KnownFiles) {
+  return pathInInfo(info, known) ?? pathOnLine(caption, known) ?? pathInComment(first, known) ??
+    (known.files.has(first.trim()) ? first.trim() : undefined) ?? pathInSentence(caption, known) ?? onlyFile(known);
 }
 
-/** Whether a bare fence in a document starts an example in it: text follows at once, and then another bare fence. */
-function opensExample(lines: string[], start: number): boolean {
-  if (!lines[start + 1]?.trim() || /^\W*(?:result|done)\W*$/i.test(lines[start + 1]!)) return false;
-  for (let index = start + 1; index < lines.length; index++) {
-    const info = FENCE.exec(lines[index]!)?.[3];
-    if (info === undefined) continue;
-    const isNextFile = index === start + 2 && /^\S+\.\w+\W*$/.test(lines[start + 1]!) && lines[index + 1]?.trim();
-    return !info.trim() && !isNextFile;
-  }
-  return false;
-}
-
-/**
- * Reads an edit that has no fence. A search/replace block or a patch marks its own ends, so models often leave out the
- * fence.
- */
+/** Reads an edit that marks its own ends, for which models often leave out the fence. */
 function unfenced(lines: string[], start: number): Code | undefined {
   const first = lines[start]!;
   const last = SEARCH_MARK.test(first) ? REPLACE_MARK : /^\*{3} Begin Patch/.test(first) && /^\*{3} End Patch/;
-  if (!last) return undefined;
-  let end = start;
-  while (end < lines.length && !last.test(lines[end]!)) end++;
+  let end = last ? start : callEnd(lines, start);
+  if (end === undefined) return undefined;
+  while (last && end < lines.length && !last.test(lines[end]!)) end++;
   const source = lines.slice(start, end + 1);
-  return { info: "", lines: source, source, closed: end < lines.length };
+  return { info: "", lines: source, source, ending: end < lines.length ? "closed" : "open" };
+}
+
+/** Takes a footer out of the last fence, if the reply has no other and it is not the file's own. Returns `below` with it. */
+function withoutEnclosedFooter(passages: Passage[], below: string[], known: KnownFiles): string[] {
+  const last = passages.at(-1);
+  const prose = [...passages.flatMap(({ above }) => above), ...below];
+  if (!last || prose.some((line) => VERIFY_HEADING.test(line))) return below;
+  const start = last.lines.findLastIndex((line) => RESULT_HEADING.test(line));
+  const footer = start < 0 ? [] : last.lines.slice(start);
+  const verify = footer.find((line) => VERIFY_HEADING.test(line));
+  if (!verify || !footer.some((line) => /^[#*\s]{0,9}deferred\b/i.test(line))) return below;
+  const path = likelyPath({ info: last.info, caption: captionOf(last.above), first: last.lines[0]! }, known) ?? "";
+  const file = known.files.get(path);
+  if (file === undefined ? isDocument(path) : file.includes(verify)) return below;
+  last.lines = last.lines.slice(0, last.lines.slice(0, start).findLastIndex((line) => line.trim()) + 1);
+  last.source = last.lines;
+  return [...footer, ...below];
 }

@@ -1,16 +1,24 @@
 // The edits in an executor's reply. Reading is tolerant, and a form that could mean two things is a fault.
+import { normalizeText } from "../../base/text.ts";
 import { isQuotation } from "./apply.ts";
-import { type Edit, EditFault, isDiff, type NamedChange, readDiff, readSearchBlocks } from "./hunks.ts";
+import { isFileWithMarks, readSearchBlocks, requireFew } from "./blocks.ts";
+import { readCalls } from "./calls.ts";
+import { isDiff, readDiff } from "./diff.ts";
+import { type Edit, EditFault } from "./hunks.ts";
 import {
   type KnownFiles,
   offersFile,
+  onlyFile,
   pathInComment,
   pathInInfo,
   pathInSentence,
   pathOnLine,
   quotesFile,
 } from "./labels.ts";
-import { type Passage, REPLACE_MARK, SEARCH_MARK, splitReply } from "./passages.ts";
+import { filled, linesOf, withoutBlankEnds } from "./lines.ts";
+import { FENCE, REPLACE_MARK, SEARCH_MARK, VERIFY_HEADING } from "./marks.ts";
+import { type Passage, splitReply } from "./passages.ts";
+import { bareCode, requireClosed, unnamedEdits } from "./unnamed.ts";
 
 export interface EditReading {
   edits: Edit[];
@@ -23,30 +31,58 @@ export interface EditReading {
 const SHELL = /^(?:sh|bash|zsh|shell|console|terminal|powershell|cmd|output)$/i;
 /** In lower case and in a list, it is a step of the model's own plan. */
 const DELETION = /^[#*`\s]{0,9}(?:(?:[-*] |\d+\. )?DELETE|[Dd]elete)(?: file| FILE)?[*:]{0,3} +([^/\s].*)/;
-const FOOTER = /^[#*\s]{0,9}how to verify\b/i;
 /** "a.ts (continued)", "a.ts (part 2)" */
 const CONTINUED = /\((?:continued|cont['’.]?d?\.?|part [2-9]\b[^()]*)\)\W*$/i;
 /** "a.ts (unchanged)", "a.ts (for reference)" */
 const UNCHANGED = /\((?:unchanged|no changes?(?: needed)?|read[- ]only|for reference)\)\W*$/i;
-const LANGUAGES: Record<string, string> = {
-  javascript: "js",
-  typescript: "ts",
-  python: "py",
-  rust: "rs",
-  ruby: "rb",
-  kotlin: "kt",
-  csharp: "cs",
-  elixir: "ex",
-};
+const REMOVAL = /\b(?:remov|delet|drop|renam|inlin|mov|merg)(?:e|es|s|ed|ped|ing|ping)?\b/i;
 
 export function readEdits(reply: string, known: KnownFiles): EditReading {
-  const { passages, below } = splitReply(reply);
+  // What is written has to read back as the same text, or it could not be undone.
+  const lines = normalizeText(reply).toWellFormed().replaceAll("\0", "\uFFFD").split("\n");
+  try {
+    const { edits, prose, fault } = readUnwrapped(lines, known) ?? readLines(lines, known);
+    requireFew(edits.length);
+    const removals = prose.split("\n").filter((line) => REMOVAL.test(line)).join("\n");
+    const withClues = (edit: Edit): Edit => ({
+      ...edit,
+      shown: known.excerpted?.get(edit.path),
+      ...edit.kind === "write" && { removals },
+    });
+    return { edits: edits.map(withClues), prose, fault };
+  } catch (error) {
+    return { edits: [], prose: "", fault: messageOf(error) };
+  }
+}
+
+/** Reads a reply that stands, paths and fences and all, in one more fence. */
+function readUnwrapped(lines: string[], known: KnownFiles): EditReading | undefined {
+  const [first = "", ...inner] = withoutBlankEnds(lines);
+  const [, , fence, info = ""] = FENCE.exec(first) ?? [];
+  if (!fence || !/^(?:markdown|md|text)?$/i.test(info.trim()) || inner.pop()?.trim() !== fence) return undefined;
+  // Just below a path, a fence opens a file. Below code, it would close the first one.
+  const opener = inner.findIndex((line) => FENCE.test(line));
+  const caption = filled(inner.slice(0, Math.max(opener, 0))).at(-1) ?? "";
+  const isLabel = pathOnLine(caption, known) ?? (offersFile(caption) ? pathInSentence(caption, known) : undefined);
+  const hasLanguage = opener >= 0 && FENCE.exec(inner[opener]!)![3]!.trim() !== "";
+  const isFileText = known.files.values().some((text) =>
+    linesOf(text).includes(inner[opener]!) && text!.includes(caption)
+  );
+  if (!(isLabel || hasLanguage) || isFileText || FENCE.test(inner[opener + 1] ?? "")) return undefined;
+  const reading = readLines(inner, known);
+  return reading.edits.length > 0 && !reading.fault ? reading : undefined;
+}
+
+function readLines(lines: string[], known: KnownFiles): EditReading {
+  const { passages, below } = splitReply(lines, known);
   const edits: Edit[] = [];
   const prose: string[] = [];
+  const unread: Passage[] = [];
   let fault: string | undefined;
   // Once the edits are made, what the footer shows is an example or work left for later.
   let isPastEdits = false;
-  const footerStart = [...passages.flatMap(({ above }) => above), ...below].findLastIndex((line) => FOOTER.test(line));
+  const allProse = [...passages.flatMap(({ above }) => above), ...below];
+  const footerStart = allProse.findLastIndex((line) => VERIFY_HEADING.test(line));
   let linesRead = 0;
   const readProse = (lines: string[]): void => {
     for (const line of lines) {
@@ -60,72 +96,63 @@ export function readEdits(reply: string, known: KnownFiles): EditReading {
   for (const passage of passages) {
     readProse(passage.above);
     try {
-      const found = isPastEdits ? [] : editsIn(passage, known, edits.at(-1)?.path);
-      for (const edit of found) edits.push(edit);
-      if (found.length === 0) prose.push(passage.source.join("\n"));
-      else if (!passage.closed) throw new EditFault(`The code for ${found.at(-1)!.path} never ends. Close its fence.`);
+      const found = isPastEdits ? undefined : editsIn(passage, known, edits.at(-1)?.path);
+      edits.push(...found ?? []);
+      if (!found) unread.push(passage);
+      if (found?.length) requireClosed(passage, found.at(-1)!.path);
+      else prose.push(passage.source.join("\n"));
     } catch (error) {
-      if (!(error instanceof EditFault)) throw error;
-      fault ??= error.message;
+      fault ??= messageOf(error);
     }
   }
   readProse(below);
-  return { edits: edits.length > 0 ? edits : unlabelledFile(passages, known), prose: prose.join("\n"), fault };
+
+  if (!fault && edits.every((edit) => !known.files.has(edit.path) || isQuotation(edit, known.files.get(edit.path)))) {
+    const [fromFences, bare] = [unnamedEdits(unread, known), bareCode(allProse, known)];
+    edits.push(...fromFences.length === 0 && bare ? unnamedEdits([bare], known) : fromFences);
+  }
+  return { edits, prose: prose.join("\n"), fault };
 }
 
-function editsIn({ above, info, lines }: Passage, known: KnownFiles, previous: string | undefined): Edit[] {
+/** A passage's edits. Undefined if nothing says which file it is for. */
+function editsIn({ above, info, lines }: Passage, known: KnownFiles, previous: string | undefined): Edit[] | undefined {
   const [caption = "", overCaption = ""] = above.filter((line) => line.trim()).slice(-2).reverse();
-  if (lines.some((line) => line.trim()) && lines.every((line) => !line.trim() || DELETION.test(line))) {
+  const labelled = pathInInfo(info, known) ?? pathOnLine(caption, known);
+  const file = known.files.get(labelled ?? "");
+  const [first = ""] = lines;
+  if (filled(lines).length > 0 && filled(lines).every((line) => DELETION.test(line))) {
     const paths = lines.flatMap((line) => pathOnLine(DELETION.exec(line)?.[1] ?? "", known) ?? []);
-    if (paths.length > 0) return paths.filter(known.exists).map((path) => ({ kind: "delete", path }));
+    const isContent = labelled !== undefined && !paths.includes(labelled);
+    if (paths.length > 0 && !isContent) return paths.filter(known.exists).map((path) => ({ kind: "delete", path }));
   }
   if (UNCHANGED.test(caption)) return [];
-  const labelled = pathInInfo(info, known) ?? pathOnLine(caption, known);
-  const headed = /^#|^\*\*/.test(overCaption) ? pathOnLine(overCaption, known) : undefined;
+  const called = labelled ? undefined : readCalls(lines, known);
+  if (called) return called;
 
-  const isPatch = isDiff(info, lines) && !/\.(?:diff|patch)$/.test(labelled ?? "");
-  if (isPatch || lines.some((line) => SEARCH_MARK.test(line))) {
-    const path = labelled ?? pathInSentence(caption, known) ?? headed ?? previous ?? onlyFile(known);
-    return placed(
-      isPatch && !lines.some((line) => SEARCH_MARK.test(line)) ? readDiff(lines) : readSearchBlocks(lines),
-      path,
-      known,
-    );
+  const headed = /^#|^\*\*/.test(overCaption) ? pathOnLine(overCaption, known) : undefined;
+  const target = labelled ?? pathInSentence(caption, known) ?? headed ?? previous ?? onlyFile(known);
+  if (lines.some((line) => SEARCH_MARK.test(line))) {
+    if (!target || !isFileWithMarks(lines, known.files.get(target))) return readSearchBlocks(lines, target, known);
+  } else if (isDiff(info, lines) && !/\.(?:diff|patch)$/.test(labelled ?? "") && linesOf(file)[0] !== first) {
+    return readDiff(lines, target, known);
   }
 
-  const [first = ""] = lines;
   const inside = pathInComment(first, known) ?? (known.files.has(first.trim()) ? first.trim() : undefined);
   const offered = offersFile(caption) ? pathInSentence(caption, known) : undefined;
-  const path = labelled ?? inside ?? (quotesFile(caption) ? undefined : offered ?? headed);
-  if (!path || (SHELL.test(info) && /[^/]\.(?!(?:ba|z)?sh$|ps1$|bat$|env|conf$|example$)\w+$/.test(path))) return [];
+  const startsFile = (path: string | undefined): boolean =>
+    linesOf(known.files.get(path ?? ""))[0]?.trim() === first.trim();
+  // A file may start with a comment that names another.
+  const owner = inside && !startsFile(inside) && [...known.files.keys()].find(startsFile) || inside;
+  const path = labelled ?? owner ?? (quotesFile(caption) ? undefined : offered ?? headed);
+  if (!path) return undefined;
+  if (SHELL.test(info) && /[^/]\.(?!(?:ba|z)?sh$|ps1$|bat$|env|conf$|example$)\w+$/.test(path)) return [];
   if (CONTINUED.test(caption)) throw new EditFault(`The code for ${path} is in several parts. Write it in one fence.`);
-  const isLabelOnly = inside === path && !known.files.get(path)?.startsWith(first);
+  const isLabelOnly = inside === path && !startsFile(path);
   const edit: Edit = { kind: "write", path, lines: isLabelOnly ? lines.slice(1) : lines };
   return !labelled && quotesFile(caption) && isQuotation(edit, known.files.get(path)) ? [] : [edit];
 }
 
-/** Gives each change its file. A block that names no file belongs to the one before it. */
-function placed(changes: NamedChange[], path: string | undefined, known: KnownFiles): Edit[] {
-  return changes.map(({ name = "", ...change }) => {
-    path = pathOnLine(name, known) ?? pathInComment(name, known) ?? path;
-    if (!path) throw new EditFault("An edit names no file. Put the path on a line of its own, above the fence.");
-    return { ...change, path };
-  });
-}
-
-/**
- * Takes a reply's only code for its only file. With one file to work on, and one block of code in its language, a
- * model sees no need to name it.
- */
-function unlabelledFile(passages: Passage[], known: KnownFiles): Edit[] {
-  const path = onlyFile(known);
-  const [code, another] = passages.filter(({ info, above }) =>
-    !SHELL.test(info) && path?.replace(/\.[mc](?=[jt]s$)/, ".").endsWith(`.${LANGUAGES[info] ?? info}`) &&
-    !quotesFile(above.findLast((line) => line.trim()) ?? "")
-  );
-  return path && code?.closed && !another ? [{ kind: "write", path, lines: code.lines }] : [];
-}
-
-function onlyFile({ files }: KnownFiles): string | undefined {
-  return files.size === 1 ? [...files.keys()][0] : undefined;
+function messageOf(error: unknown): string {
+  if (error instanceof EditFault) return error.message;
+  throw error;
 }

@@ -1,37 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fenced } from "../../src/base/fenced.ts";
-import { extractFooter } from "../../src/rules/footer.ts";
-import { applyEdits } from "../../src/run/edits/apply.ts";
-import { EditFault } from "../../src/run/edits/hunks.ts";
-import { readEdits } from "../../src/run/edits/read.ts";
-import { withFooter } from "../support/replies.ts";
+import { fenced } from "../../../src/base/fenced.ts";
+import { extractFooter } from "../../../src/rules/footer.ts";
+import { readEdits } from "../../../src/run/edits/read.ts";
+import { withFooter } from "../../support/replies.ts";
+import { ADD, hunk, knownFilesOf, outcome } from "./support.ts";
 
-const OLD = "function add(a, b) {\n  return a - b;\n}\n";
-const NEW = "function add(a, b) {\n  return a + b;\n}\n";
-const FILES = { "src/add.js": OLD, "src/__init__.py": "", "README.md": "# Old\n" };
+const { OLD, NEW, FILES } = ADD;
 const LONG = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join("");
 
-const knownFilesOf = (files) => ({
-  root: "/home/me/app",
-  files: new Map(Object.entries(files)),
-  inScope: (path) => Object.hasOwn(files, path) || path.startsWith("src/"),
-  exists: (path) => Object.hasOwn(files, path) || path === "test/add.test.js",
-});
-
-/** The changed files, or the fault. In `reply`, three apostrophes stand for a fence. */
-function outcome(reply, files = FILES) {
-  const known = knownFilesOf(files);
-  const { edits, fault } = readEdits(reply.replaceAll("'''", "```"), known);
-  try {
-    return fault ?? Object.fromEntries(applyEdits(known.files, edits));
-  } catch (error) {
-    if (error instanceof EditFault) return error.message;
-    throw error;
-  }
-}
-
-const hunk = (search, replacement) => `<<<<<<< SEARCH\n${search}\n=======\n${replacement}\n>>>>>>> REPLACE\n`;
 const FIX = hunk("  return a - b;", "  return a + b;");
 
 test.each([
@@ -55,8 +32,8 @@ test.each([
   "Here is the updated `src/add.js`:",
   "Here's the fixed version of src/add.js.",
   "### src/add.js\nThe sign was wrong.",
-])("a whole file under %j", (label) => {
-  expect(outcome(`${label}\n'''js\n${NEW}'''\n`)).toEqual({ "src/add.js": NEW });
+])("a whole file under %j", async (label) => {
+  expect(await outcome(`${label}\n'''js\n${NEW}'''\n`)).toEqual({ "src/add.js": NEW });
 });
 
 test.each([
@@ -88,16 +65,16 @@ test.each([
   "'''diff\n--- a/src/add.js\n+++ b/src/add.js\n@@ -90,3 +7,9 @@\n function add(a, b) {\n-  return a - b;\n+  return a + b;\n }\n'''",
   "src/add.js\n'''diff\n-  return a - b;\n+  return a + b;\n'''",
   "*** Begin Patch\n*** Update File: src/add.js\n@@ function add\n-  return a - b;\n+  return a + b;\n*** End Patch",
-])("the same edit as %j", (reply) => {
-  expect(outcome(reply)).toEqual({ "src/add.js": NEW });
+])("the same edit as %j", async (reply) => {
+  expect(await outcome(reply)).toEqual({ "src/add.js": NEW });
 });
 
-test("one file in scope needs no name", () => {
+test("one file in scope needs no name", async () => {
   const reply = `'''javascript\n${NEW}'''\nRun:\n'''sh\nnpm test\n'''`;
-  expect(outcome(reply, { "src/add.js": OLD })).toEqual({ "src/add.js": NEW });
-  expect(outcome(`path/to/file.ext\n${reply}`, { "src/add.js": OLD })).toEqual({ "src/add.js": NEW });
-  expect(outcome(FIX, { "src/add.js": OLD })).toEqual({ "src/add.js": NEW });
-  expect(outcome(reply)).toEqual({});
+  expect(await outcome(reply, { "src/add.js": OLD })).toEqual({ "src/add.js": NEW });
+  expect(await outcome(`path/to/file.ext\n${reply}`, { "src/add.js": OLD })).toEqual({ "src/add.js": NEW });
+  expect(await outcome(FIX, { "src/add.js": OLD })).toEqual({ "src/add.js": NEW });
+  expect(await outcome(reply, { "src/add.js": OLD, "src/other.js": OLD })).toEqual({});
 });
 
 test.each([
@@ -110,8 +87,8 @@ test.each([
   "It currently has:\n'''js\n// src/add.js\n  return a - b;\n'''",
   "DELETE /users/1",
   "'''sql\nDELETE FROM users\n'''",
-])("%j is no edit", (reply) => {
-  expect(outcome(reply)).toEqual({});
+])("%j is no edit", async (reply) => {
+  expect(await outcome(reply)).toEqual({});
 });
 
 test.each([
@@ -120,28 +97,28 @@ test.each([
   "'''\nDELETE src/add.js\n'''",
   "src/add.js\n'''\nDELETE src/add.js\n'''",
   "'''diff\n--- a/src/add.js\n+++ /dev/null\n@@ -1 +0,0 @@\n-function add(a, b) {\n'''",
-])("%j deletes", (reply) => {
-  expect(outcome(reply)).toStrictEqual({ "src/add.js": undefined });
+])("%j deletes", async (reply) => {
+  expect(await outcome(reply)).toStrictEqual({ "src/add.js": undefined });
 });
 
 test.each([
   "src/new.js\n'''\nx\n'''",
   "src/new.js\n<<<<<<< SEARCH\n=======\nx\n>>>>>>> REPLACE",
   "'''diff\n--- /dev/null\n+++ b/src/new.js\n@@ -0,0 +1 @@\n+x\n'''",
-])("%j creates", (reply) => {
-  expect(outcome(reply)).toEqual({ "src/new.js": "x\n" });
+])("%j creates", async (reply) => {
+  expect(await outcome(reply)).toEqual({ "src/new.js": "x\n" });
 });
 
 test.each([
   "# New\n\n'''sh\nnpm i\n'''\n\nMore.\n",
   "# New\n\n'''\nnpm i\n'''\n\n## Result\n\n'''\n5\n'''\n",
   "<!-- kept -->\n<think>\n</think>\n",
-])("a document keeps its own fences, and the footer is found after it: %j", (text) => {
+])("a document keeps its own fences, and the footer is found after it: %j", async (text) => {
   const [document, fence] = [text.replaceAll("'''", "```"), "```"];
   const reply = `README.md\n${fence}\n${document}${fence}\nsrc/add.js\n${fence}\n${NEW}${fence}\n\n${
     withFooter("Done")
   }`;
-  expect(outcome(reply)).toEqual({ "README.md": document, "src/add.js": NEW });
+  expect(await outcome(reply)).toEqual({ "README.md": document, "src/add.js": NEW });
   expect(extractFooter(readEdits(reply, knownFilesOf(FILES)).prose).footer.result).toBe("Done");
 });
 
@@ -154,9 +131,12 @@ test.each([
   "{/* ...previous content */}",
   "// ...",
   "[... omitted for brevity]",
-])("%j is elided code", (line) => {
-  expect(outcome(`src/add.js\n'''\n${NEW}${line}\n'''`)).toContain("leaves something out");
-  expect(outcome(`src/add.js\n${hunk("}", `}\n${line}`)}`)).toContain("leaves something out");
+  "...[truncated]",
+  "  const sum = a +... [120 characters truncated]",
+  "... lines 10-90 not shown ...",
+])("%j is elided code", async (line) => {
+  expect(await outcome(`src/add.js\n'''\n${NEW.replace("}", `${line}\n}`)}'''`)).toContain("leaves something out");
+  expect(await outcome(`src/add.js\n${hunk("}", `}\n${line}`)}`)).toContain("leaves something out");
 });
 
 test.each([
@@ -169,8 +149,8 @@ test.each([
   "[...existing, item]",
   "(...rest) => rest",
   "[first, ...rest, ...other]",
-])("%j is not", (line) => {
-  expect(outcome(`src/add.js\n'''\n${NEW}${line}\n'''`)).toEqual({ "src/add.js": `${NEW}${line}\n` });
+])("%j is not", async (line) => {
+  expect(await outcome(`src/add.js\n'''\n${NEW}${line}\n'''`)).toEqual({ "src/add.js": `${NEW}${line}\n` });
 });
 
 test.each([
@@ -184,38 +164,42 @@ test.each([
   [`src/add.js\n${hunk("}", "a\n=======\nb")}`, "exactly one"],
   [FIX, "names no file"],
   ["src/add.js\nold\n=======\nnew\n>>>>>>> REPLACE", "has no"],
-])("%j is refused", (reply, fault) => {
-  expect(outcome(reply, { ...FILES, "src/long.js": LONG })).toContain(fault);
+])("%j is refused", async (reply, fault) => {
+  expect(await outcome(reply, { ...FILES, "src/long.js": LONG })).toContain(fault);
 });
 
-test("a file may shrink when its code moves, or when it is deleted first", () => {
+test("a file may shrink when its code moves, or when it is deleted first", async () => {
   const files = { "src/long.js": LONG };
   const small = "src/long.js\n'''\nsmall\n'''\n";
-  expect(outcome(`DELETE src/long.js\n${small}`, files)).toEqual({ "src/long.js": "small\n" });
-  expect(outcome(`${small}src/moved.js\n'''\n${LONG}'''`, files)).toEqual({
+  expect(await outcome(`DELETE src/long.js\n${small}`, files)).toEqual({ "src/long.js": "small\n" });
+  expect(await outcome(`${small}src/moved.js\n'''\n${LONG}'''`, files)).toEqual({
     "src/long.js": "small\n",
     "src/moved.js": LONG,
   });
 });
 
-test("line ends, a byte order mark and a missing last newline are kept", () => {
+test("line ends, a byte order mark and a missing last newline are kept", async () => {
   const windows = (text) => `\uFEFF${text.trimEnd().replaceAll("\n", "\r\n")}`;
   for (const reply of [`src/add.js\n'''\n${NEW}'''`, `src/add.js\n${FIX}`]) {
-    expect(outcome(reply, { "src/add.js": windows(OLD) })).toEqual({ "src/add.js": windows(NEW) });
+    expect(await outcome(reply, { "src/add.js": windows(OLD) })).toEqual({ "src/add.js": windows(NEW) });
   }
-  expect(outcome(`src/a\n${hunk("b", "$&")}`, { "src/a": "a\nb\nc\r\n" })).toEqual({ "src/a": "a\n$&\nc\r\n" });
+  expect(await outcome(`src/a\n${hunk("b", "$&")}`, { "src/a": "a\nb\nc\r\n" })).toEqual({ "src/a": "a\n$&\nc\r\n" });
 });
 
-test("any new file comes out as it went in, given a fence that it cannot close", () => {
+test("any new file comes out as it went in, given a fence that it cannot close", async () => {
   const line = fc.oneof(
     fc.stringMatching(/^[ \ta-z{}<>`#*|-]{0,20}$/),
     fc.constantFrom("```", "```js", "## Result", "</think>"),
   );
-  fc.assert(
-    fc.property(fc.array(line, { minLength: 1 }), fc.constantFrom("src/new.js", "src/new.md"), (lines, path) => {
-      const text = `start\n${lines.join("\n")}\n`;
-      expect(outcome(`${path}\n${fenced(text)}\n`)).toEqual({ [path]: text });
-    }),
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(line, { minLength: 1 }),
+      fc.constantFrom("src/new.js", "src/new.md"),
+      async (lines, path) => {
+        const text = `start\n${lines.join("\n")}\n`;
+        expect(await outcome(`${path}\n${fenced(text)}\n`)).toEqual({ [path]: text });
+      },
+    ),
     { seed: 5, numRuns: 1000 },
   );
 });
@@ -232,37 +216,42 @@ test.each([
   "src/add.js\n```\nx\n```\n",
   "DELETE src/add.js\n",
   "@@ \n-a\n",
-])("a model stuck on %j is read to the end", (piece) => {
+])("a model stuck on %j is read to the end", async (piece) => {
   const babble = piece.repeat(400_000 / piece.length);
   for (const reply of [babble, `README.md\n'''\n${babble}\n'''`, `src/add.js\n'''diff\n${babble}\n'''`]) {
-    expect(outcome(reply)).toBeDefined();
+    expect(await outcome(reply)).toBeDefined();
   }
 });
 
-test.each(["文件：src/add.js", "src/add.js：", "**Файл:** `src/add.js`"])("the label %j names the file", (label) => {
-  expect(outcome(`${label}\n'''js\n${NEW}'''`)).toEqual({ "src/add.js": NEW });
-});
-
-test.each(["其余代码保持不变", "остальной код без изменений", "(no changes below)", "[snip]", "... 20 to 29 ..."])(
-  "the comment %j is an elision only in the place of lines that are gone",
-  (comment) => {
-    const write = (text) => outcome(`a.js\n'''\n${text}// ${comment}\n'''`, { "a.js": LONG });
-    expect(write(LONG.slice(0, LONG.indexOf("line 20")))).toContain("leaves something out");
-    expect(write(LONG)).toEqual({ "a.js": `${LONG}// ${comment}\n` });
+test.each(["文件：src/add.js", "src/add.js：", "**Файл:** `src/add.js`"])(
+  "the label %j names the file",
+  async (label) => {
+    expect(await outcome(`${label}\n'''js\n${NEW}'''`)).toEqual({ "src/add.js": NEW });
   },
 );
 
-test("a file in two parts is not taken for its second part", () => {
-  expect(outcome("src/new.js\n'''\na\n'''\nsrc/new.js (continued)\n'''\nb\n'''")).toContain("several parts");
+test.each(["其余代码保持不变", "остальной код без изменений", "(no changes below)", "[snip]", "... 20 to 29 ..."])(
+  "the comment %j is an elision only in the place of lines that are gone",
+  async (comment) => {
+    const write = (text) => outcome(`a.js\n'''\n${text}// ${comment}\n'''`, { "a.js": LONG });
+    expect(await write(LONG.slice(0, LONG.indexOf("line 20")))).toContain("leaves something out");
+    expect(await write(LONG)).toEqual({ "a.js": `${LONG}// ${comment}\n` });
+  },
+);
+
+test("a file in two parts is not taken for its second part", async () => {
+  expect(await outcome("src/new.js\n'''\na\n'''\nsrc/new.js (continued)\n'''\nb\n'''")).toContain("several parts");
 });
 
-test("code and deletions in the footer are no edits, unless the footer came first", () => {
+test("code and deletions in the footer are no edits, unless the footer came first", async () => {
   const edit = `src/add.js\n'''\n${NEW}'''\n`;
   const footer = "## Result\ndone\n## How to verify\nnpm test\n## Deferred / concerns\n";
-  expect(outcome(`${edit}${footer}- DELETE README.md\n\ntry.js\n'''\nadd(1, 2)\n'''`)).toEqual({ "src/add.js": NEW });
-  expect(outcome(`${footer}none\n\n${edit}`)).toEqual({ "src/add.js": NEW });
+  expect(await outcome(`${edit}${footer}- DELETE README.md\n\ntry.js\n'''\nadd(1, 2)\n'''`)).toEqual({
+    "src/add.js": NEW,
+  });
+  expect(await outcome(`${footer}none\n\n${edit}`)).toEqual({ "src/add.js": NEW });
 });
 
-test("a file that is shown as unchanged is no edit", () => {
-  expect(outcome("**test/add.test.js** (unchanged)\n'''js\n// no changes\n'''")).toEqual({});
+test("a file that is shown as unchanged is no edit", async () => {
+  expect(await outcome("**test/add.test.js** (unchanged)\n'''js\n// no changes\n'''")).toEqual({});
 });

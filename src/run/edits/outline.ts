@@ -1,0 +1,97 @@
+// Source code as the units that a reply can replace one by one: imports, definitions and other statements.
+import { type Definition, definitionsIn } from "../../code/definitions.ts";
+import type { Parse, SyntaxNode } from "../../code/syntax.ts";
+
+export interface Unit {
+  kind: "import" | "definition" | "statement" | "preamble";
+  /** The same in a file and a reply if one is to replace the other. */
+  key: string;
+  /** A definition's name. */
+  name: string;
+  /** Its lines, from `start` up to `end`. Its decorators and comments come before `head`. */
+  start: number;
+  head: number;
+  end: number;
+  /** Where its comments end and its decorators start. */
+  codeStart: number;
+  members: Unit[];
+}
+
+export interface Outline {
+  lines: string[];
+  /** The top level, in order, without comments that stand alone. */
+  units: Unit[];
+  /** Definitions inside another statement, such as an `if`. */
+  nested: Unit[];
+  /** Every name that the code uses or binds, outside strings and comments. */
+  names: Set<string>;
+  hasError: boolean;
+}
+
+const IMPORT = /^(?:import\b|from \S+ import\b|(?:pub )?use |extern crate |(?:const|let|var) [^=]+= require\()/;
+/** "package main", a module's docstring, "use strict" */
+const PREAMBLE = /^(?:package |[rub]?["']|#!)/;
+const COMMENT_LINE = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?![[!\w]))/;
+const NAME_TYPES = ["identifier", "type_identifier", "package_identifier", "shorthand_property_identifier"];
+/** What tells definitions of one name apart, such as the methods of two types. Each has that as its group. */
+const QUALIFIERS = [
+  /^\s*func \((?:\w+ )?\*?(\w+)/m, // func (s *Stack) Push
+  /^\s*(?:unsafe )?(impl\b(?:.* for )?)/m, // impl Display for Stack
+  /^\s*(?:(?:static|public|private|protected) )*([gs]et) \S/m, // get size()
+  /^\s*@\w+\.(setter|deleter)\b/m, // @size.setter
+  /^\s*(?:module\.)?([\w.]+)\.\w+ =/m, // exports.parse =
+];
+
+export function outlineOf(lines: string[], parse: Parse): Outline {
+  return parse(lines.join("\n"), (root) => {
+    const definitions = definitionsIn(root).map((definition) => unitOf(definition, lines));
+    const byEnd = new Map(definitions.map((unit) => [unit.end, unit]));
+    const statements = root.namedChildren.filter(({ type }) => !/comment|attribute_item/.test(type));
+    const units = statements.map((node) => {
+      const statement = statementOf(node, lines);
+      const definition = statement.kind === "statement" ? byEnd.get(statement.end) : undefined;
+      return definition && definition.codeStart <= statement.head ? definition : statement;
+    });
+    const topLevel = new Set(units);
+    const names = new Set(root.descendantsOfType(NAME_TYPES).map(({ text }) => text));
+    const nested = definitions.filter((unit) => !topLevel.has(unit));
+    return { lines, units: [...topLevel], nested, names, hasError: root.hasError };
+  });
+}
+
+/** The units, and all of their members. */
+export function allOf(units: Unit[]): Unit[] {
+  return units.flatMap((unit) => [unit, ...allOf(unit.members)]);
+}
+
+export function isComment(line: string): boolean {
+  return COMMENT_LINE.test(line);
+}
+
+function unitOf({ name, from, line, to, members }: Definition, lines: string[]): Unit {
+  const heading = lines.slice(from - 1, line).join("\n");
+  const qualifier = QUALIFIERS.map((pattern) => pattern.exec(heading)?.[1]).find(Boolean) ?? "";
+  return {
+    kind: "definition",
+    key: `${qualifier} ${name}`,
+    name,
+    ...placeOf(lines, from - 1, to),
+    head: line - 1,
+    members: members.map((member) => unitOf(member, lines)),
+  };
+}
+
+function statementOf({ startPosition, endPosition }: SyntaxNode, lines: string[]): Unit {
+  const head = startPosition.row;
+  const first = lines[head]!.trim();
+  const kind = IMPORT.test(first) ? "import" : PREAMBLE.test(first) ? "preamble" : "statement";
+  const key = /^(?:export (?:default|\{)|package|""")/.exec(first)?.[0] ?? first.replaceAll("'", '"').replace(/;$/, "");
+  const end = endPosition.column === 0 ? endPosition.row : endPosition.row + 1;
+  return { kind, key, name: "", ...placeOf(lines, head, end), head, members: [] };
+}
+
+function placeOf(lines: string[], codeStart: number, end: number): Pick<Unit, "start" | "codeStart" | "end"> {
+  let start = codeStart;
+  while (start > 0 && isComment(lines[start - 1]!)) start--;
+  return { start, codeStart, end };
+}
