@@ -50,10 +50,9 @@ export function isFileWithMarks(lines: string[], file: string | undefined): bool
   const own = filled(linesOf(file));
   if (own.length === 0) return outside.length > 1;
   const ownLines = new Set(own);
-  const isBetweenMarks = SEARCH_MARK.test(code[0]!) && REPLACE_MARK.test(code.at(-1)!);
   const hasSameMarks = code.filter(isMark).join() === own.filter(isMark).join();
-  return own.some((line) => SEARCH_MARK.test(line)) && outside.some((line) => ownLines.has(line)) &&
-    (hasSameMarks || !isBetweenMarks);
+  const startsAlike = !SEARCH_MARK.test(code[0]!) || (code[0] === own[0] && hasSameMarks);
+  return startsAlike && own.some((line) => SEARCH_MARK.test(line)) && outside.some((line) => ownLines.has(line));
 }
 
 /** `block` starts below its search mark, and `file` holds the filled lines of the file that it edits. */

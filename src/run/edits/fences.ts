@@ -138,7 +138,7 @@ function goesOn(
       line.trim() === fence.trim() && file[index - 1]?.trim() === above.trim()
     );
     if (rest.length === 0 || unseen.has(rest[0]!) || (isInPlace && resumes)) return "yes";
-    return resumes || (isInPlace && opensExample(below)) ? "perhaps" : "no";
+    return resumes || isInPlace ? "perhaps" : "no";
   }
   // Code that is cut at a fence no longer parses. A document shows nothing, so another bare fence needs a caption.
   const next = below.findIndex((line) => infoOf(line, opening) !== undefined);
