@@ -3,9 +3,10 @@ import { AnchorError, messageOf } from "../base/errors.ts";
 import { preferredOrchestrator } from "../system/conventions.ts";
 import { statOf } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
+import { handedInHead } from "./record.ts";
 import { misfit, type Worker } from "./rules/fit.ts";
 import { headersOf } from "./rules/headers.ts";
-import { type Lane, LANES, namesOf, pathOf, placeOf, type PlanPlace } from "./rules/lanes.ts";
+import { type Lane, namesOf, pathOf, placeOf, type PlanPlace } from "./rules/lanes.ts";
 import type { Plan } from "./rules/plan.ts";
 import { inQueueOrder, Queue, type QueuedPlan } from "./rules/queue.ts";
 import { fileOf, listPlans, loadPlan, locked } from "./store.ts";
@@ -22,8 +23,6 @@ export interface Board {
   queue: Queue;
   orchestrator: string | undefined;
 }
-
-export const OPEN_LANES: Lane[] = LANES.filter((lane) => lane !== "completed");
 
 /** Lists every plan, and reads those that `toRead` picks. Only `onRead` sees more than their headers. */
 export async function readBoard(
@@ -52,7 +51,7 @@ export async function readBoard(
     }
   }
   plans.sort(inQueueOrder);
-  const queue = new Queue(places, plans, new Set(await history));
+  const queue = new Queue(places, plans, new Set(await history), (place) => Boolean(handedInHead(root, place)));
   return { places, plans, unreadable, queue, orchestrator: preferredOrchestrator(root) };
 }
 

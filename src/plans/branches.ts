@@ -1,6 +1,7 @@
 // A plan's branch, the branch that it is merged into, and what lies between them.
 import { join, relative } from "node:path";
 import { AnchorError, Exit } from "../base/errors.ts";
+import { realPath, statOf } from "../system/files.ts";
 import { git, gitRecords, tryGit } from "../system/git.ts";
 import { findRepository } from "../system/root.ts";
 
@@ -47,7 +48,15 @@ export async function checkoutOf(root: string, branch: string): Promise<string |
   const fields = entries.map((entry) => entry.split("\0")).find((fields) =>
     fields.includes(`branch refs/heads/${branch}`) && !fields.some((field) => field.startsWith("prunable"))
   );
-  return fields?.[0]?.slice("worktree ".length);
+  const top = fields?.[0]?.slice("worktree ".length);
+  // A copy of a project still lists the original's worktrees.
+  const isForeign = top && statOf(top) && commonDirOf(top) !== commonDirOf(root);
+  return isForeign ? undefined : top;
+}
+
+function commonDirOf(folder: string): string | undefined {
+  const repository = findRepository(folder);
+  return repository && realPath(repository.commonDir);
 }
 
 /** The project's folder in another worktree. It differs from the top when the project is a part of its repository. */
@@ -55,14 +64,14 @@ export function rootIn(top: string, root: string): string {
   return join(top, relative(findRepository(root)?.top ?? root, root));
 }
 
-/** What the branch changes in the end, from the project's root. */
-export function netChanges(root: string, base: Branch, branch: Branch): Promise<string[]> {
-  return pathsListedBy(root, ["diff", `${base.head}...${branch.head}`]);
+/** What the branch changes in the end since the commit `fork`, from the project's root. */
+export function netChanges(root: string, fork: string, branch: Branch): Promise<string[]> {
+  return pathsListedBy(root, ["diff", fork, branch.head]);
 }
 
 /** What any of its commits changed, even if a later one took it back. */
-export function everChanged(root: string, base: Branch, branch: Branch): Promise<string[]> {
-  return pathsListedBy(root, ["log", "--format=", "--cc", `${base.head}..${branch.head}`]);
+export function everChanged(root: string, fork: string, branch: Branch): Promise<string[]> {
+  return pathsListedBy(root, ["log", "--format=", "--cc", `${fork}..${branch.head}`]);
 }
 
 async function pathsListedBy(root: string, command: string[]): Promise<string[]> {

@@ -3,7 +3,8 @@ import { AnchorError, Exit } from "../base/errors.ts";
 import { formatTime } from "../base/format.ts";
 import { statOf } from "../system/files.ts";
 import { type Board, type BoardPlan, inLanes, readBoard, reasonsAgainst } from "./board.ts";
-import { claimIn, hasExpired, originIn, type PlanRecord, readRecord, writeRecord } from "./record.ts";
+import { catchUp } from "./merge/catch-up.ts";
+import { claimIn, hasExpired, isBeingRun, originIn, type PlanRecord, readRecord, writeRecord } from "./record.ts";
 import { coordinate, isPlanningWork, misfit, type Worker } from "./rules/fit.ts";
 import {
   isReady,
@@ -33,6 +34,7 @@ export interface ClaimRequest {
 }
 
 const DAY_SECONDS = 86_400;
+export const BEING_RUN = '"anchor run" is executing it';
 
 /**
  * Claims the named plan, or the next that fits. Undefined when no plan fits. A named plan that cannot be taken is an
@@ -44,53 +46,84 @@ export async function claimPlan(root: string, worker: Claimant, request: ClaimRe
 
   const board = await readBoard(root, inLanes(recover ? ["in-progress"] : READY_LANES));
   for (const { error } of board.unreadable) warn(`Skipped: ${error}`);
-  return await locked(root, () => {
-    // Others may have claimed since the board was read.
-    const plan = board.plans.find((plan) =>
-      !passOver?.(plan) && reasonsAgainst(board, plan, worker).length === 0 && statOf(fileOf(root, plan)) &&
-      isFree(root, plan)
-    );
-    return plan && take(root, plan, { worker, board, warn });
+  return await locked(root, async () => {
+    for (const plan of board.plans) {
+      if (passOver?.(plan) || reasonsAgainst(board, plan, worker).length > 0) continue;
+      // Others may have claimed since the board was read.
+      if (!statOf(fileOf(root, plan)) || !isFree(root, plan) || isBeingRun(root, plan)) continue;
+      try {
+        return await take(root, plan, { worker, board, warn });
+      } catch (error) {
+        if (!(error instanceof AnchorError) || error.exitCode !== Exit.failed || !isReady(plan.lane)) throw error;
+        writeRecord(root, plan, { passed_over: error.message });
+        warn(`Skipped: ${error.message}`);
+      }
+    }
   });
 }
 
-async function claimNamed(
+function claimNamed(
   root: string,
   worker: Claimant,
   { name, recover, warn }: ClaimRequest & { name: string },
 ): Promise<PlanPlace> {
+  return withNamedPlan(root, { name, verb: "claim" }, async ({ place, board, refusal, eligible }) => {
+    if (place.lane === "in-progress") {
+      if (holds(root, place, worker)) return renew(root, place, worker);
+      if (!recover || !isFree(root, place)) throw refusal(whoHolds(root, place));
+    }
+    if (isBeingRun(root, place)) throw refusal(BEING_RUN);
+    const plan = eligible();
+    const unfit = misfit(worker, plan.headers.preferredModels, board.orchestrator);
+    const taken = await take(root, plan, { worker, board, warn });
+    if (unfit) warn(`Claimed because it was named, though it ${unfit}.`);
+    return taken;
+  });
+}
+
+interface NamedPlan {
+  place: PlanPlace;
+  board: Board;
+  refusal(reason: string): AnchorError;
+  /** The plan as it was read. Throws if its Assignee or its Depends on keeps every agent from it. */
+  eligible(): BoardPlan;
+}
+
+/** Runs `act` under the lock, on a plan that is ready or in progress. */
+export async function withNamedPlan<Result>(
+  root: string,
+  { name, verb }: { name: string; verb: "claim" | "run" },
+  act: (plan: NamedPlan) => Promise<Result>,
+): Promise<Result> {
   const likely = ["in-progress", ...READY_LANES] as const;
   const board = await readBoard(root, (places) => [findPlan(places, name, likely)]);
   const [read] = board.plans;
   if (board.unreadable[0]) throw new AnchorError(board.unreadable[0].error);
   return await withPlan(root, { name, likely }, (place) => {
     const refusal = (reason: string): AnchorError =>
-      new AnchorError(`Cannot claim "${place.slug}": ${reason}.`, Exit.failed);
+      new AnchorError(`Cannot ${verb} "${place.slug}": ${reason}.`, Exit.failed);
     if (!mayExecute(place.lane)) {
       throw refusal(`it is in ${place.lane}/, and work is taken only from bugs/ and features/`);
     }
-    if (place.lane === "in-progress") {
-      if (holds(root, place, worker)) return renew(root, place, worker);
-      if (!recover || !isFree(root, place)) throw refusal(whoHolds(root, place));
-    }
-    if (!read) throw refusal("another worker has just moved it");
-    const plan = { ...read, ...place };
-    const obstacles = board.queue.obstacles(read);
-    if (obstacles.length > 0) throw refusal(`it ${obstacles.join(", and ")}`);
-    const unfit = misfit(worker, plan.headers.preferredModels, board.orchestrator);
-    const taken = take(root, plan, { worker, board, warn });
-    if (unfit) warn(`Claimed because it was named, though it ${unfit}.`);
-    return taken;
+    const eligible = (): BoardPlan => {
+      if (!read) throw refusal("another worker has just moved it");
+      const obstacles = board.queue.obstacles(read);
+      if (obstacles.length > 0) throw refusal(`it ${obstacles.join(", and ")}`);
+      return { ...read, ...place };
+    };
+    return act({ place, board, refusal, eligible });
   });
 }
 
-function take(
+async function take(
   root: string,
   plan: BoardPlan,
   { worker, board, warn }: { worker: Claimant; board: Board; warn: ClaimRequest["warn"] },
-): PlanPlace {
+): Promise<PlanPlace> {
   const standIn = isPlanningWork(plan.headers.preferredModels) && coordinate(worker, board.orchestrator);
   if (standIn) warn(standIn);
+  // Before the move, so that a worker that is killed never holds a plan whose branch lacks its dependencies.
+  if (isReady(plan.lane)) await catchUp(root, plan, warn);
   const claim = { agent_id: worker.agentId, claimed_at: Date.now() / 1000, expires_at: expiryFor(worker) };
   const record = { ...claim, origin: originOf(root, plan) };
   if (isReady(plan.lane)) return movePlan(root, plan, { to: "in-progress", by: "worker", record });
@@ -102,7 +135,7 @@ function take(
 export function asHolder<Result>(
   root: string,
   { name, worker }: { name: string; worker: Worker },
-  change: (place: PlanPlace, record: PlanRecord) => Result,
+  change: (place: PlanPlace, record: PlanRecord) => Result | Promise<Result>,
 ): Promise<Result> {
   return withPlan(root, { name, likely: ["in-progress"] }, (place) => {
     assertHolds(root, place, worker);
@@ -135,7 +168,7 @@ export function setAside(root: string, { name, worker, to, note }: SetAside): Pr
       to: to ?? originIn(readRecord(root, place)),
       by: isClaimed ? "holder" : "worker",
       record: parks ? { origin: originOf(root, place) } : undefined,
-      note: note ? { title: parks ? "Parked" : "Released", text: note } : undefined,
+      notes: note ? [{ name: parks ? "parked" : "released", text: note }] : [],
     });
   });
 }
@@ -155,7 +188,7 @@ function isFree(root: string, place: PlanPlace): boolean {
   return !claim || hasExpired(claim);
 }
 
-function whoHolds(root: string, place: PlanPlace): string {
+export function whoHolds(root: string, place: PlanPlace): string {
   const claim = claimIn(readRecord(root, place));
   if (claim && !hasExpired(claim)) return `${claim.agent_id} holds it until ${formatTime(claim.expires_at)}`;
   const state = claim ? `${claim.agent_id}'s claim has expired` : "it is in progress with no claim";

@@ -3,7 +3,10 @@ import { AnchorError, Exit } from "../base/errors.ts";
 import { isSecretFile } from "../rules/secret-files.ts";
 import { PREFIXES, withheldFrom } from "../rules/secrets/diff.ts";
 import { git } from "../system/git.ts";
-import { type Branch, devOrMain, findBranch, findDev, netChanges, requireMain } from "./branches.ts";
+import { type Branch, findBranch, findDev, netChanges, requireMain } from "./branches.ts";
+import { forkOf } from "./merge/base.ts";
+import { tryMerge } from "./merge/merge.ts";
+import { type Prospect, prospectOf } from "./merge/prospect.ts";
 import { type HandInChecks, readRecord } from "./record.ts";
 import { outsideTouches } from "./rules/checks.ts";
 import { branchNameOf, type PlanPlace } from "./rules/lanes.ts";
@@ -19,6 +22,9 @@ export interface ReviewEvidence {
   outsideTouches: string[];
   /** Undefined for a plan that was moved to review by hand. */
   verification: HandInChecks | undefined;
+  prospect: Prospect;
+  /** How the merged tree failed, when the plan was last to be merged. */
+  mergeFailures: string[];
 }
 
 export interface Promotion {
@@ -26,6 +32,8 @@ export interface Promotion {
   main: Branch;
   /** The subjects of the commits that main lacks. */
   commits: string[];
+  /** The paths in which dev conflicts with main. */
+  conflicts: string[];
 }
 
 /** Runs `decide` under the lock, on a plan that awaits review. */
@@ -44,20 +52,14 @@ export function gatherEvidence(root: string, name: string): Promise<ReviewEviden
   return inReview(root, name, async (place) => {
     const plan = loadPlan(root, place);
     const branch = await findBranch(root, branchNameOf(place));
-    const known = { place, plan, branch, verification: readRecord(root, place).verification };
+    const { verification, merge_failures = [] } = readRecord(root, place);
+    const mergeFailures = merge_failures.map(({ evidence }) => evidence);
+    const known = { place, plan, branch, verification, mergeFailures, prospect: await prospectOf(root, place, branch) };
     if (!branch) return { ...known, diff: "", outsideTouches: [] };
-    const dev = await devOrMain(root);
+    const fork = await forkOf(root, place, branch);
     const [diff, changed] = await Promise.all([
-      git(root, [
-        "diff",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-relative",
-        ...PREFIXES,
-        `${dev.head}...${branch.head}`,
-        "--",
-      ]),
-      netChanges(root, dev, branch),
+      git(root, ["diff", "--no-color", "--no-ext-diff", "--no-relative", ...PREFIXES, fork, branch.head, "--"]),
+      netChanges(root, fork, branch),
     ]);
     return { ...known, diff: withheldFrom(diff, isSecretFile), outsideTouches: outsideTouches(plan, changed) };
   });
@@ -76,11 +78,19 @@ export function describeChecks({ branch, verification, outsideTouches }: ReviewE
   return lines.join("\n");
 }
 
+/** What stands between the plan and dev. */
+export function describeMerge({ branch, prospect, mergeFailures }: ReviewEvidence): string {
+  if (prospect.obstacle) return `It cannot be approved now: ${prospect.obstacle}`;
+  if (!branch) return "There is nothing to merge.";
+  return [`It has no conflict. Approve checks the merged tree first.`, ...mergeFailures].join("\nAt the last try: ");
+}
+
 /** What promoting dev would add to main. Undefined when dev holds nothing that main lacks. */
 export async function pendingPromotion(root: string): Promise<Promotion | undefined> {
   const dev = await findDev(root);
   if (!dev) return undefined;
   const main = await requireMain(root);
   const log = await git(root, ["log", "--format=%h %s", `${main.head}..${dev.head}`, "--"]);
-  return log ? { dev, main, commits: log.split("\n") } : undefined;
+  if (!log) return undefined;
+  return { dev, main, commits: log.split("\n"), conflicts: (await tryMerge(root, dev, main)).conflicts ?? [] };
 }

@@ -17,13 +17,16 @@ import { joinedScope } from "../task/verdict/joined-scope.ts";
 import { describeVerdict, type Verification } from "../task/verification.ts";
 import { type Branch, checkoutOf, devOrMain, findBranch, netChanges, rootIn } from "./branches.ts";
 import { asHolder } from "./claims.ts";
+import { forkOf, isWithin } from "./merge/base.ts";
+import { MustWait, pendingBranches } from "./merge/dependencies.ts";
+import type { Critique, HandInChecks } from "./record.ts";
 import { checksOf, outsideTouches, readableTouches, uncheckedOfPlan } from "./rules/checks.ts";
 import type { Worker } from "./rules/fit.ts";
 import { branchNameOf, type PlanPlace } from "./rules/lanes.ts";
 import type { Plan } from "./rules/plan.ts";
 import { commandOf, isForPerson, stepsOf, testChangesOf } from "./rules/steps.ts";
 import { assertMovable, loadPlan, movePlan } from "./store.ts";
-import { assertCommitted, commitStaged, enterWorktree } from "./worktree.ts";
+import { assertCommitted, branchAt, commitStaged, enterWorktree } from "./worktree.ts";
 
 interface FinishRequest extends CheckSettings {
   name: string;
@@ -33,6 +36,9 @@ interface FinishRequest extends CheckSettings {
   client: ProxyClient;
   /** Its steps have their outcomes already, so the whole gets none. */
   isRecorded?: boolean;
+  /** The plan needs no change. Without this, one that has none to merge is refused. */
+  noChanges?: boolean;
+  critic?: Critique;
 }
 
 interface Finish {
@@ -42,6 +48,18 @@ interface Finish {
   verification: Verification;
   /** Where some step names no path, the plan has no scope to hold the work to, and these are only remarked on. */
   outsideTouches: string[];
+}
+
+/** Approving the plan would merge nothing. */
+export class NothingToMerge extends AnchorError {
+  constructor(place: PlanPlace, cause: string) {
+    const name = branchNameOf(place);
+    super(
+      `${cause}, so there is nothing to merge. Commit the work on ${name}; if it is on another branch, ` +
+        `"git branch -m ${name}" there renames that. If the plan needs no change, finish it with --no-changes.`,
+      Exit.failed,
+    );
+  }
 }
 
 const HAND_IN = { to: "review-needed", by: "holder" } as const;
@@ -55,25 +73,59 @@ export async function finishPlan(root: string, request: FinishRequest): Promise<
   });
   const checks = checksOf(plan);
   const { cwd = here, branch, fork, changed = [] } = await committedWork(root, place, request) ?? {};
-  const options = { ...request, commands: checks, model: worker.model, written: changed };
+  const isEmpty = changed.length === 0 && findRepository(root) !== undefined;
+  const mayBeEmpty = request.noChanges || stepsOf(plan).every(isForPerson);
+  if (isEmpty && !branch) {
+    if (!mayBeEmpty) throw new NothingToMerge(place, `There is no branch ${branchNameOf(place)}`);
+    await assertNothingUnmerged(root, here);
+  }
+  // Where there is no work, there is none to blame or to credit.
+  const isRecorded = request.isRecorded || isEmpty;
+  const options = { ...request, isRecorded, commands: checks, model: worker.model, written: changed };
   const verification = await judgeBranch(await taskOfPlan(plan, cwd), fork, options);
   const finish = { place, branch, verification, outsideTouches: outsideTouches(plan, changed) };
   if (!verification.passed) return finish;
+  if (isEmpty && !mayBeEmpty) throw new NothingToMerge(place, `Its checks pass, but ${branch!.name} changes nothing`);
 
   if (branch && await commitOf(cwd, "HEAD") !== branch.head) {
     throw new AnchorError(`${branch.name} moved while its checks ran. Finish the plan again.`, Exit.failed);
   }
   const verdict = checks.length > 0 ? describeVerdict(verification) : undefined;
-  const handedIn = { agent_id: worker.agentId, head: branch?.head ?? null, checks, verdict };
-  const moved = await asHolder(
-    root,
-    request,
-    (place, { origin }) => movePlan(root, place, { ...HAND_IN, record: { origin, verification: handedIn } }),
-  );
+  const handedIn: HandInChecks = {
+    agent_id: worker.agentId,
+    head: branch?.head ?? null,
+    checks,
+    verdict,
+    no_changes: isEmpty || undefined,
+    critic: request.critic,
+  };
+  const moved = await asHolder(root, request, async (place, { origin }) => {
+    if (fork) await assertBaseStands(root, place, fork);
+    return movePlan(root, place, { ...HAND_IN, record: { origin, verification: handedIn } });
+  });
   return { ...finish, place: moved };
 }
 
-/** Judges committed work, whose baseline can still be taken: on `fork`, the commit where its branch left dev. */
+/** With no branch, the checks run in the caller's checkout. They speak for dev only if it holds no work of its own. */
+async function assertNothingUnmerged(root: string, here: string): Promise<void> {
+  const name = await branchAt(here) ?? "HEAD";
+  await assertCommitted(here, name);
+  const trunks = [await devOrMain(root), await findBranch(root, "main", "master")].filter((branch) => !!branch);
+  if (await isWithin(root, await git(here, ["rev-parse", "HEAD"]), trunks)) return;
+  const { name: dev } = trunks[0]!;
+  throw new AnchorError(
+    `${name} has commits that ${dev} lacks. Switch to ${dev} to check the plan there.`,
+    Exit.failed,
+  );
+}
+
+/** A dependency may have been sent back since the claim. */
+async function assertBaseStands(root: string, place: PlanPlace, fork: string): Promise<void> {
+  if (await isWithin(root, fork, [await devOrMain(root), ...pendingBranches(root, place)])) return;
+  throw new MustWait(`${place.slug} is built on work that has since been redone. Release it, and claim it again.`);
+}
+
+/** Judges committed work, whose baseline can still be taken: on `fork`, the commit where its branch left its base. */
 async function judgeBranch(
   task: Task,
   fork: string | undefined,
@@ -129,10 +181,9 @@ async function committedWork(
   await recoverSwap(cwd);
   await assertCommitted(cwd, branch.name);
 
-  const dev = await devOrMain(root);
-  const changed = await netChanges(root, dev, branch);
+  const fork = await forkOf(root, place, branch);
+  const changed = await netChanges(root, fork, branch);
   const ofPlans = new Set(roleViolations("executor", changed));
-  const fork = await git(root, ["merge-base", dev.head, branch.head]);
   if (ofPlans.size === 0) return { cwd, branch, fork, changed };
   // `git add -A` in the main checkout sweeps up the claim's own move. Merged, it would put the plan in a second lane.
   await git(cwd, ["reset", "-q", fork, "--", ".plans"]);
@@ -142,7 +193,7 @@ async function committedWork(
 }
 
 /** What whoever handed the plan in should know. */
-export function remarksOn({ place, branch, verification, outsideTouches }: Finish): string[] {
+export function remarksOn({ place, verification, outsideTouches }: Finish): string[] {
   const { passed, gate, check, checks } = verification;
   if (!passed) {
     const ending = check?.timed_out ? "timed out" : `exited ${check?.exit}`;
@@ -154,7 +205,7 @@ export function remarksOn({ place, branch, verification, outsideTouches }: Finis
   }
   const result = checks.length > 0 ? "Its checks pass" : "It names no command, so nothing was checked";
   return [
-    ...branch ? [] : [`There is no branch ${branchNameOf(place)}, so approving the plan will merge nothing.`],
+    ...verification.gate.changed.length > 0 ? [] : ["It changes nothing, so approving the plan will merge nothing."],
     ...outsideTouches.length > 0 ? [`The reviewer will see changes outside Touches: ${outsideTouches.join(", ")}`] : [],
     checks.length > 0 ? describeVerdict(verification) : describeUnchecked(verification.unchecked),
     `${result}. ${place.slug} awaits review.`,

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { slugOf } from "../base/slugs.ts";
 import { tryGit } from "../system/git.ts";
 import { findRepository } from "../system/root.ts";
-import { inLanes, OPEN_LANES, readBoard } from "./board.ts";
-import { LANES, mayExecute, pathOf, placeIn, type PlanPlace } from "./rules/lanes.ts";
+import { inLanes, readBoard } from "./board.ts";
+import { LANES, mayExecute, OPEN_LANES, pathOf, placeIn, type PlanPlace } from "./rules/lanes.ts";
 import { lintBody, type LintFinding, lintHeaders, lintUnchecked } from "./rules/lint.ts";
 
 const DOCS = ["*.md", "*.mdx", "*.rst", "*.adoc", "README*", "CHANGELOG*"];

@@ -11,6 +11,7 @@ import { noteOwnWrites } from "../system/own-writes.ts";
 import { mainCheckout } from "../system/root.ts";
 import { type PlanRecord, removeRecord, writeRecord } from "./record.ts";
 import { type Actor, assertMove, type Lane, LANES, pathOf, placeIn, placeOf, type PlanPlace } from "./rules/lanes.ts";
+import { type Note, NOTE_TITLES } from "./rules/notes.ts";
 import { MAX_PLAN_BYTES, type Plan, readPlan } from "./rules/plan.ts";
 import { assertAttended } from "./unattended.ts";
 import { settleWorktrees } from "./worktrees/home.ts";
@@ -93,7 +94,7 @@ export interface Move {
   by: Actor;
   /** What is kept beside the plan in its new lane. */
   record?: PlanRecord;
-  note?: { title: string; text: string };
+  notes?: Note[];
 }
 
 export function assertMovable(root: string, place: PlanPlace, { to, by }: Move): void {
@@ -112,7 +113,7 @@ export function assertMovable(root: string, place: PlanPlace, { to, by }: Move):
 export function movePlan(root: string, place: PlanPlace, move: Move): PlanPlace {
   assertMovable(root, place, move);
   const target = { ...place, lane: move.to };
-  if (move.note) appendNote(fileOf(root, place), move.note);
+  for (const note of move.notes ?? []) appendNote(root, place, note);
   if (move.record) writeRecord(root, target, move.record);
   Deno.mkdirSync(dirname(fileOf(root, target)), { recursive: true });
   Deno.renameSync(fileOf(root, place), fileOf(root, target));
@@ -122,11 +123,12 @@ export function movePlan(root: string, place: PlanPlace, move: Move): PlanPlace 
 }
 
 /** Adds a note to a plan, fenced so that nothing in it is read as a header or a step. */
-function appendNote(path: string, { title, text }: NonNullable<Move["note"]>): void {
+export function appendNote(root: string, place: PlanPlace, { name, text }: Note): void {
   if (text.length > MAX_NOTE) {
     throw new AnchorError(`A note takes up to ${formatCount(MAX_NOTE)} characters. Shorten it.`);
   }
+  const path = fileOf(root, place);
   const source = Deno.readTextFileSync(path);
-  const note = `${source.endsWith("\n") ? "" : "\n"}\n## ${title}\n\n${fenced(marked(text).trim())}\n`;
+  const note = `${source.endsWith("\n") ? "" : "\n"}\n## ${NOTE_TITLES[name][0]}\n\n${fenced(marked(text).trim())}\n`;
   Deno.writeTextFileSync(path, note.replace(/\r?\n/g, lineEndOf(source)), { append: true });
 }

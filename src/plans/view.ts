@@ -1,9 +1,11 @@
 // The board as `anchor plans` and the MCP server report it.
 import { formatTime } from "../base/format.ts";
-import { inLanes, OPEN_LANES, readBoard, reasonsAgainst } from "./board.ts";
+import { type Board, type BoardPlan, inLanes, readBoard, reasonsAgainst } from "./board.ts";
 import { claimIn, hasExpired, type PlanClaim, readRecord } from "./record.ts";
 import type { Worker } from "./rules/fit.ts";
-import { isReady, type Lane, pathOf } from "./rules/lanes.ts";
+import { isReady, type Lane, OPEN_LANES, pathOf, type PlanPlace } from "./rules/lanes.ts";
+import { whyParked } from "./rules/notes.ts";
+import { waitsFor } from "./rules/queue.ts";
 
 interface PlanView {
   slug: string;
@@ -19,6 +21,8 @@ interface PlanView {
   /** Like `reasons`, only in a ready lane. */
   eligible?: boolean;
   reasons?: string[];
+  /** Why it is parked, why it cannot be merged yet, or why the last claim of it fell through. */
+  reason: string | null;
   /** Only in progress, where it is null if nobody holds the plan. */
   claim?: PlanClaim & { expired: boolean } | null;
 }
@@ -34,7 +38,10 @@ export async function viewBoard(
   root: string,
   { worker, lanes = OPEN_LANES }: { worker?: Worker; lanes?: readonly Lane[] },
 ): Promise<BoardView> {
-  const board = await readBoard(root, inLanes(lanes));
+  const parked = new Map<PlanPlace, string | undefined>();
+  const board = await readBoard(root, inLanes(lanes), (place, plan) => {
+    if (place.lane === "ambiguous" || place.lane === "blocked") parked.set(place, whyParked(plan));
+  });
   const plans = board.plans.map((plan): PlanView => {
     const { slug, lane, headers } = plan;
     const reasons = isReady(lane) ? reasonsAgainst(board, plan, worker) : undefined;
@@ -51,6 +58,7 @@ export async function viewBoard(
       assignee: headers.assignee ?? null,
       depends_on: headers.dependsOn,
       ...reasons && { eligible: reasons.length === 0, reasons },
+      reason: parked.get(plan) ?? whyHeldUp(root, board, plan) ?? null,
       claim: claim && { ...claim, expired: hasExpired(claim) },
     };
   });
@@ -62,10 +70,18 @@ export async function viewBoard(
   };
 }
 
-/** Whether a plan can be taken, or who has it. In other lanes, its title. */
-export function availabilityOf({ slug, title, reasons, claim }: PlanView): string {
-  if (reasons) return reasons.length > 0 ? `not eligible: ${reasons.join("; ")}` : "eligible";
-  if (claim === undefined) return title ?? "";
+function whyHeldUp(root: string, { queue }: Board, plan: BoardPlan): string | undefined {
+  if (isReady(plan.lane)) return readRecord(root, plan).passed_over;
+  if (plan.lane !== "review-needed") return undefined;
+  return queue.openDependencies(plan).map(waitsFor).join("; ") || readRecord(root, plan).merge_failures?.[0]?.evidence;
+}
+
+/** Whether a plan can be taken, who has it, or what holds it up, on one line. With none of these, its title. */
+export function availabilityOf({ slug, title, reasons, reason, claim }: PlanView): string {
+  const brief = reason?.replace(/\s+/g, " ").replace(/(?<=^.{200}).+/u, "…");
+  if (reasons?.length) return `not eligible: ${reasons.join("; ")}`;
+  if (reasons) return brief ? `last passed over: ${brief}` : "eligible";
+  if (claim === undefined) return brief ?? title ?? "";
   const recover = `take it over with "anchor work ${slug} --recover"`;
   if (!claim) return `nobody holds it; ${recover}`;
   const time = formatTime(claim.expires_at);

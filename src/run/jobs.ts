@@ -2,6 +2,7 @@
 import { AnchorError } from "../base/errors.ts";
 import { slugOf } from "../base/slugs.ts";
 import { resultChecksOf, uncheckedOfPlan } from "../plans/rules/checks.ts";
+import { notesOf } from "../plans/rules/notes.ts";
 import { MAX_PLAN_BYTES, partOf, type Plan, readPlan } from "../plans/rules/plan.ts";
 import { awaitsPerson, isForPerson, stepsOf, tierOf } from "../plans/rules/steps.ts";
 import { type FullTerms, personsTerms, stepTerms } from "../plans/rules/terms.ts";
@@ -79,11 +80,13 @@ export async function planWork(plan: Plan, verify: string | undefined): Promise<
       `${plan.name} has no steps. Under "## Steps", give each a row: # | Task | Touches | Verify by.`,
     );
   }
+  // Once the branch has started over, a step is a new task, whatever became of it before.
+  const restart = notesOf(plan, "startedOver").at(-1)?.text ?? "";
   const jobs = await Promise.all(steps.map(async (step): Promise<Job> => ({
     ...isForPerson(step)
       ? { ...personsTerms(plan, step), person: awaitsPerson(step) ? "awaited" : "done" }
       : stepTerms(plan, step, verify),
-    id: await taskIdOf(step.text, slugOf(plan.name)),
+    id: await taskIdOf(isForPerson(step) ? step.text : step.text + restart, slugOf(plan.name)),
     tier: tierOf(step),
   })));
   const finalChecks = [...new Set([...resultChecksOf(plan), ...(verify ? [verify] : [])])]

@@ -13,7 +13,7 @@ import { preferredOrchestrator, readConventions } from "../system/conventions.ts
 import { projectText } from "../system/doctrine.ts";
 import { mainCheckout } from "../system/root.ts";
 import { transcriptPath } from "./archive.ts";
-import { isCutOff, type RunContext } from "./context.ts";
+import { isCutOff, type RoleContext, type RoleOptions } from "./context.ts";
 import { Halt } from "./halt.ts";
 import { planWork } from "./jobs.ts";
 import { entryAt, listFiles } from "./tree/files.ts";
@@ -37,10 +37,21 @@ export interface Brief {
   fleet: EndpointList;
   /** What became of an earlier plan for this goal. */
   history?: string;
+  /** Someone else's plan, with how to convert it. */
+  source?: string;
+  /** What a plan that can be run still lacks. It is asked for again once, and then taken as it is. */
+  shortfallOf?(text: string): string;
 }
 
-/** Returns the draft's path. A reply with no usable steps is retried once. */
-export async function writePlan(context: RunContext, brief: Brief): Promise<string> {
+type PlannerContext = RoleContext<RoleOptions & { verify?: string }>;
+
+/** Returns the draft's path. */
+export async function writePlan(context: PlannerContext, brief: Brief): Promise<string> {
+  return await saveDraft(mainCheckout(context.options.root), brief.slug, await askForPlan(context, brief));
+}
+
+/** Returns the plan's text. A reply with no usable steps is retried once. */
+export async function askForPlan(context: PlannerContext, brief: Brief): Promise<string> {
   const { root, verify } = context.options;
   const task = await taskIdOf(`plan ${brief.goal}`, brief.slug);
   const model = await choosePlanner(context, brief.fleet);
@@ -48,14 +59,18 @@ export async function writePlan(context: RunContext, brief: Brief): Promise<stri
 
   return await context.work({ role: "planner", id: task, title: `Plan: ${brief.goal}` }, async () => {
     let fault = "";
+    let usable: string | undefined;
     for (const attempt of [1, 2]) {
       const content = fault ? `${request}\n\n# Your last plan was refused\n\n${fault}` : request;
       const messages = [{ role: "system", content: INSTRUCTIONS }, { role: "user", content }] as const;
       const reply = await context.ask(`plan ${attempt}`, { model, task, messages: [...messages] });
       const text = planIn(context.secrets.unmask(reply.text));
       fault = isCutOff(reply) ? "The reply was cut off before the plan ended." : await faultIn(text, { root, verify });
-      if (!fault) return await saveDraft(mainCheckout(root), brief.slug, text);
+      if (!fault) usable = text;
+      fault ||= brief.shortfallOf?.(text) ?? "";
+      if (!fault) break;
     }
+    if (usable) return usable;
     throw new Halt(
       "failed-plan",
       `The planner twice wrote a plan that cannot be run. ${fault}\nIts replies are in ${transcriptPath(root, task)}.`,
@@ -64,7 +79,7 @@ export async function writePlan(context: RunContext, brief: Brief): Promise<stri
 }
 
 /** The preferred orchestrator, or else the planner role as a stand-in. Throws if the fleet has no model that may plan. */
-async function choosePlanner(context: RunContext, { endpoints, roles }: EndpointList): Promise<string> {
+async function choosePlanner(context: PlannerContext, { endpoints, roles }: EndpointList): Promise<string> {
   const { root, client } = context.options;
   const preferred = preferredOrchestrator(root);
   const named = endpoints.find(({ name }) => name.toLowerCase() === preferred);
@@ -82,10 +97,11 @@ async function choosePlanner(context: RunContext, { endpoints, roles }: Endpoint
   return worker && preferred ? worker.agentId : "planner";
 }
 
-async function planRequest({ options }: RunContext, { goal, fleet, history }: Brief): Promise<string> {
+async function planRequest({ options }: PlannerContext, { goal, fleet, history, source }: Brief): Promise<string> {
   const { root, verify } = options;
   const parts = {
     "The goal": goal,
+    "The source plan": source,
     "The operator's check": verify &&
       `${fenced(verify)}\nIt must pass at the end. Use exactly this as Verify by in each step after which it can pass.`,
     "What became of the last plan": history,

@@ -235,7 +235,6 @@ class Run {
   async #judgeWhole(work: Work): Promise<void> {
     const { context, checkpoint, fleet } = this;
     await checkWhole(context, work, checkpoint);
-    if (context.options.skipReview) return;
     this.#review = await reviewOnce(context, { work, steps: this.#steps, checkpoint, fleet });
     requireNoObjection(this.#review);
   }

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { AnchorError } from "../base/errors.ts";
 import { fenced } from "../base/fenced.ts";
 import { shortHash } from "../base/hash.ts";
+import { shellQuote } from "../base/shell.ts";
 import { slugFrom, slugOf } from "../base/slugs.ts";
 import { marked, normalizeText } from "../base/text.ts";
 import { mayExecute, placeOf } from "../plans/rules/lanes.ts";
@@ -36,7 +37,7 @@ function slugFor(text: string): string {
   return slugFrom(text, MAX_SLUG) || "plan";
 }
 
-export function readOperatorsWork(file: string, verify: string | undefined): Promise<Work> {
+export async function readOperatorsWork(file: string, verify: string | undefined): Promise<Work> {
   if (!statOf(file) || statOf(file)?.isDirectory) {
     throw new AnchorError(`There is no plan or spec at ${file}. To start from a sentence, use --goal.`);
   }
@@ -45,7 +46,14 @@ export function readOperatorsWork(file: string, verify: string | undefined): Pro
     const next = place.lane === "drafts" ? ` Read it, then "anchor draft --promote ${place.slug}".` : "";
     throw new AnchorError(`Cannot run ${file}: a plan in ${place.lane}/ is never executed.${next}`);
   }
-  return readWork(file, Deno.readTextFileSync(file), verify);
+  const text = Deno.readTextFileSync(file);
+  try {
+    return await readWork(file, text, verify);
+  } catch (error) {
+    if (!(error instanceof AnchorError) || place || /files in scope/i.test(text)) throw error;
+    const convert = `If it is a plan in another format, "anchor draft NAME --from ${shellQuote(file)}" converts it.`;
+    throw new AnchorError(`${error.message}\n${convert}`, error.exitCode);
+  }
 }
 
 /** The draft that this run wrote before, unless a step of it went back to the planner and nobody has edited it since. */

@@ -37,8 +37,6 @@ export interface RunOptions extends Pick<CheckOptions, "timeoutSeconds" | "keepE
   commit?: boolean;
   /** The commit that the critic's diff starts from, where some of the work was committed before this run. */
   since?: string;
-  /** For a caller that asks the critic itself. */
-  skipReview?: boolean;
   /** Shows the operator what the planner wrote. Without it, no command of the planner's is approved. */
   approve?(proposal: Proposal): Promise<boolean>;
   onEvent?(event: RunEvent): void;

@@ -1,9 +1,13 @@
 // One claimed plan, from its worktree to review-needed.
 import { AnchorError, Exit, type ExitCode } from "../base/errors.ts";
-import { describeFinish, finishPlan } from "../plans/finish.ts";
+import { type Branch, netChanges } from "../plans/branches.ts";
+import { describeFinish, finishPlan, NothingToMerge } from "../plans/finish.ts";
+import { forkOf } from "../plans/merge/base.ts";
+import { MustWait } from "../plans/merge/dependencies.ts";
 import { branchNameOf, type ParkedLane, type PlanPlace } from "../plans/rules/lanes.ts";
 import { reworkTerms } from "../plans/rules/terms.ts";
 import { fileOf, loadPlan, locked } from "../plans/store.ts";
+import { unseenTests } from "../plans/unseen-tests.ts";
 import { branchAt, commitStaged, enterWorktree, vacate } from "../plans/worktree.ts";
 import { clearChanges } from "../plans/worktrees/clear.ts";
 import { rankOf } from "../rules/tiers.ts";
@@ -11,13 +15,13 @@ import { archivePath, writeArchive } from "../run/archive.ts";
 import type { Cause } from "../run/halt.ts";
 import { type Job, planWork, reworkOf, type Work } from "../run/jobs.ts";
 import { run } from "../run/run.ts";
-import type { RunResult } from "../run/types.ts";
+import type { Review, RunResult } from "../run/types.ts";
 import { git } from "../system/git.ts";
 import { findRepository } from "../system/root.ts";
 import { exitOfVerification } from "../task/attempt.ts";
 import { setUpWorktree } from "../task/worktree/set-up.ts";
 import type { WorkerOptions } from "./options.ts";
-import { changesOnBranch, passedSteps, undoUnchecked } from "./resume.ts";
+import { passedSteps, undoUnchecked } from "./resume.ts";
 
 export interface PlanResult {
   exitCode: ExitCode;
@@ -28,6 +32,8 @@ export interface PlanResult {
   park?: ParkedLane;
   /** When there will be capacity again, in seconds since the epoch. */
   resetAt?: number;
+  /** It goes back to the queue to wait for another plan, and may be taken again as soon as that is done. */
+  isWaiting?: boolean;
 }
 
 const NOT_THE_PLANS_FAULT: Cause[] = ["capacity", "spend-cap", "interrupted", "error"];
@@ -38,6 +44,8 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
   let rework: Work[];
   try {
     const plan = loadPlan(root, place);
+    const unseen = await unseenTests(root, place, plan);
+    if (unseen) return { exitCode: Exit.badInput, message: unseen, park: "blocked" };
     steps = { ...await planWork(plan, undefined), path: fileOf(root, place) };
     const notes = reworkTerms(plan);
     rework = notes ? [await reworkOf(plan, notes, archivePath(root, "runs", `${place.slug}.rework.md`))] : [];
@@ -55,24 +63,34 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
   const isIntact = (): boolean => findRepository(worktree)?.gitDir === gitDir;
   try {
     await setUpWorktree(worktree, { ...options, onNote: log, onCommand: (command) => log(`Setting up: ${command}`) });
+    const fork = await forkOf(root, place, await headOf(worktree));
     // A plan that review sent back has its steps on the branch, unless someone has deleted that.
-    const hasSteps = rework.length > 0 && (await changesOnBranch(worktree)).length > 0;
+    const hasSteps = rework.length > 0 && (await netChanges(worktree, fork, await headOf(worktree))).length > 0;
+    let critic: Review | undefined;
     for (const work of hasSteps ? rework : all) {
-      const result = await runRemaining(options, { worktree, work });
+      const result = await runRemaining(options, { worktree, work, fork });
       if (!isIntact() || await branchAt(worktree) !== branchNameOf(place)) {
         const message = `A step took ${worktree} off ${branchNameOf(place)}, so its changes were not committed.`;
         return { exitCode: Exit.role, message, park: "blocked" };
       }
       await commitPassed(worktree, work.title, result);
       await clearChanges(worktree, log);
-      if (result.cause) return resultOf(result, result.cause);
+      if (result.cause && !isOnlyObjection(result)) return resultOf(result, result.cause);
+      critic = result.review ?? undefined;
     }
-    const finish = await finishPlan(root, { ...options, name: fileOf(root, place), here: worktree, isRecorded: true });
+    const request = { name: fileOf(root, place), here: worktree, isRecorded: true, critic };
+    const finish = await finishPlan(root, { ...options, ...request });
     const message = describeFinish(finish);
     if (!finish.verification.passed) {
       return { exitCode: exitOfVerification(finish.verification), message, park: "blocked" };
     }
     return { exitCode: Exit.done, message, place: finish.place };
+  } catch (error) {
+    if (error instanceof MustWait) return { exitCode: error.exitCode, message: error.message, isWaiting: true };
+    if (!(error instanceof NothingToMerge)) throw error;
+    const message = "Its checks pass with nothing changed. Give it a check that fails until the work is done. " +
+      `If it is done already, claim it, and finish it with --no-changes.`;
+    return { exitCode: Exit.needsPerson, message, park: "ambiguous" };
   } finally {
     await locked(root, async () => {
       if (!isIntact()) return;
@@ -85,11 +103,16 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
 /** Runs what the branch does not have yet. */
 async function runRemaining(
   options: WorkerOptions,
-  { worktree, work }: { worktree: string; work: Work },
+  { worktree, work, fork }: { worktree: string; work: Work; fork: string },
 ): Promise<RunResult> {
-  const passedElsewhere = await passedSteps(options.client, worktree, work.jobs);
+  const changed = await netChanges(worktree, fork, await headOf(worktree));
+  const passedElsewhere = await passedSteps(options.client, changed, work.jobs);
   await startAtOwnTier(options, work.jobs);
-  return await run({ ...options, root: worktree, source: { work }, passedElsewhere, skipReview: true });
+  return await run({ ...options, root: worktree, source: { work }, passedElsewhere, since: fork });
+}
+
+async function headOf(worktree: string): Promise<Branch> {
+  return { name: "HEAD", head: await git(worktree, ["rev-parse", "HEAD"]) };
 }
 
 async function commitPassed(worktree: string, title: string, { steps }: RunResult): Promise<void> {
@@ -106,6 +129,11 @@ async function commitPassed(worktree: string, title: string, { steps }: RunResul
 async function startAtOwnTier({ client, worker: { tier } }: WorkerOptions, jobs: Job[]): Promise<void> {
   if (!tier || rankOf(tier) <= rankOf("mid")) return;
   for (const { id } of jobs.filter((job) => !job.tier)) await client.declareTask(id, { min_tier: tier });
+}
+
+/** Every check passes, and the critic still objects after its repair. That is for the reviewer to weigh. */
+function isOnlyObjection({ cause, review }: RunResult): boolean {
+  return cause === "failed-review" || (cause === "escalate" && review?.verdict === "ESCALATE");
 }
 
 function resultOf({ exit_code, message, reset_at, human_report }: RunResult, cause: Cause): PlanResult {

@@ -1,7 +1,7 @@
 // A run keeps its progress in one worktree. A plan's branch goes from worker to worker, so its progress has to follow.
 import { dirname } from "node:path";
 import type { ProxyClient } from "../host/client.ts";
-import { checkoutOf, devOrMain, netChanges, rootIn } from "../plans/branches.ts";
+import { checkoutOf, rootIn } from "../plans/branches.ts";
 import { branchNameOf, type PlanPlace } from "../plans/rules/lanes.ts";
 import { worktreeOf } from "../plans/worktree.ts";
 import { scopeMatcher } from "../rules/spec/scope.ts";
@@ -23,16 +23,11 @@ export async function undoUnchecked(options: WorkerOptions, place: PlanPlace, wo
   }
 }
 
-/** The ids of the steps that the ledger has seen pass, and whose files the branch changes. */
-export async function passedSteps(client: ProxyClient, worktree: string, jobs: Job[]): Promise<string[]> {
-  const changed = await changesOnBranch(worktree);
+/** The ids of the steps that the ledger has seen pass, and whose files are among those that the branch has `changed`. */
+export async function passedSteps(client: ProxyClient, changed: string[], jobs: Job[]): Promise<string[]> {
   const passed: string[] = [];
   for (const { id } of jobs.filter(({ scope }) => changed.some(scopeMatcher(scope)))) {
     if ((await client.declareTask(id, {})).next.action === "done") passed.push(id);
   }
   return passed;
-}
-
-export async function changesOnBranch(worktree: string): Promise<string[]> {
-  return await netChanges(worktree, await devOrMain(worktree), { name: "HEAD", head: "HEAD" });
 }

@@ -56,7 +56,7 @@ export async function* watchQueue(options: WorkerOptions, intervalSeconds: numbe
       continue;
     }
     const result = await whileHolding(options, place, executePatiently);
-    if (!result.place && !result.park) releasedAt.set(place.slug, Date.now());
+    if (!result.place && !result.park && !result.isWaiting) releasedAt.set(place.slug, Date.now());
     yield await settle(options, place, result);
   }
 }

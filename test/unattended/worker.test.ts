@@ -20,7 +20,7 @@ test("from draft to main, with two tiers of workers on one backlog", async () =>
   using story = await scene({
     weak: [fix],
     strong: [notes, done(file("NOTES.md", "add gives the sum, as in 2 + 3\n"))],
-    top: [verdict("ACCEPT"), verdict("REVISE")],
+    top: [verdict("ACCEPT"), verdict("ESCALATE"), verdict("ACCEPT")],
   });
   const { project } = story;
   const anchor = (...args) => project.anchor(args);
@@ -38,22 +38,21 @@ test("from draft to main, with two tiers of workers on one backlog", async () =>
     await anchor("draft", "--promote", slug);
   }
 
-  await reaches(project, "review-needed/fix-add.local");
+  await reaches(project, "review-needed/notes.local");
   expect((await anchor("review")).stdout).toMatch(
     /\+export const add = \(a, b\) => a \+ b[^]*pass {2}node check.mjs[^]*ACCEPT/,
   );
   expect(story.prompt(-1)).not.toContain("All tests pass");
   expect([plansOf(project), project.git("rev-parse", "dev")]).toEqual([[
-    "features/notes.local",
     "review-needed/fix-add.local",
+    "review-needed/notes.local",
   ], start]);
   await anchor("review", "fix-add", "--approve");
 
-  await reaches(project, "review-needed/notes.local");
-  expect(JSON.parse((await anchor("review", "--json")).stdout).critic.verdict).toBe("REVISE");
+  expect(JSON.parse((await anchor("review", "--json")).stdout).critic.verdict).toBe("ESCALATE");
   await anchor("review", "notes", "--needs-work", "Give an example.");
   await reaches(project, "review-needed/notes.local");
-  expect(story.prompt(-1)).toContain("Give an example.");
+  expect(story.prompt(-2)).toContain("Give an example.");
   await anchor("review", "notes", "--approve");
   expect(project.git("rev-parse", "main")).toBe(start);
   await anchor("review", "--promote");
@@ -61,7 +60,7 @@ test("from draft to main, with two tiers of workers on one backlog", async () =>
   expect([project.read("src/add.mjs"), project.read("NOTES.md")]).toEqual([FIXED, "add gives the sum, as in 2 + 3\n"]);
   expect([project.git("branch", "--show-current"), story.status()]).toEqual(["main", ""]);
   expect(plansOf(project)).toEqual(["completed/fix-add.local", "completed/notes.local"]);
-  expect(story.calls()).toEqual(["weak", "top", "strong", "top", "strong"]);
+  expect(story.calls()).toEqual(["weak", "top", "strong", "top", "strong", "top"]);
   for (const { child } of [mid, reasoner]) process.kill(child.pid, "SIGTERM");
   expect(await mid.done).toMatchObject({
     code: 0,

@@ -15,7 +15,7 @@ type WorkerFlags = Invocation<typeof workerOptions>["options"];
 
 export const laneOption = { to: { value: "LANE", help: "The ready lane to move it to: bugs or features" } } as const;
 
-export function workerOf(options: WorkerFlags): Worker {
+export function workerOf(options: Partial<WorkerFlags>): Worker {
   const agentId = options["agent-id"] ?? `work-${Deno.env.get("USER") ?? "agent"}`;
   if (!/^[^\s\p{C}].{0,79}$/u.test(agentId)) throw new AnchorError("--agent-id takes a name of 1 to 80 characters.");
   return { agentId, tier: choiceOption("tier", options.tier, TIERS) ?? "mid", model: options.model };

@@ -1,8 +1,9 @@
-import type { Completion } from "../../plans/decisions.ts";
+import { AnchorError } from "../../base/errors.ts";
+import type { Completion } from "../../plans/merge/integrate.ts";
 import type { PlanPlace } from "../../plans/rules/lanes.ts";
-import { fileOf } from "../../plans/store.ts";
+import { fileOf, loadPlan } from "../../plans/store.ts";
 import { availabilityOf, type BoardView } from "../../plans/view.ts";
-import { report, table } from "../output.ts";
+import { progress, report, table } from "../output.ts";
 
 /** Prints the plan's path, which is all that a script needs, or with --json the details too. */
 export function reportPlace(root: string, place: PlanPlace, options: { json: boolean }, details: object = {}): void {
@@ -25,7 +26,18 @@ export function describeBoard({ plans, unreadable }: BoardView, whenEmpty: strin
   return [...lanes, faults].filter(Boolean).join("\n\n") || whenEmpty;
 }
 
-export function describeCompletion({ place, branch, dev }: Completion): string {
+export function describeCompletion({ place, branch, dev, remarks }: Completion): string {
   const merged = branch && dev ? `Merged ${branch.name} into ${dev.name}` : "It has no branch, so nothing was merged";
-  return `Completed ${place.slug}. ${merged}.`;
+  return [...remarks, `Completed ${place.slug}. ${merged}.`].join("\n");
+}
+
+/** Only advice, so a plan whose checks cannot be read, or that a worker has taken already, gets none. */
+export async function warnOfUnseenTests(root: string, place: PlanPlace): Promise<void> {
+  const { unseenTests } = await import("../../plans/unseen-tests.ts");
+  try {
+    const unseen = await unseenTests(root, place, loadPlan(root, place));
+    if (unseen) progress(unseen);
+  } catch (error) {
+    if (!(error instanceof AnchorError || error instanceof Deno.errors.NotFound)) throw error;
+  }
 }

@@ -4,19 +4,19 @@ import { mergeNow } from "../../plans/decisions.ts";
 import { finishPlan, remarksOn } from "../../plans/finish.ts";
 import { projectRoot } from "../../system/root.ts";
 import { exitOfVerification } from "../../task/attempt.ts";
-import { interruption } from "../interruption.ts";
 import { hasTerminal, progress } from "../output.ts";
 import { connectHere } from "../proxy-client.ts";
-import { checkSettingsOf } from "../tasks/attempt.ts";
 import { askChoice } from "./ask.ts";
+import { mergeOptionsOf } from "./merge-options.ts";
 import { describeCompletion, reportPlace } from "./output.ts";
 import type { WorkCall } from "./work-options.ts";
 
 export async function handIn({ root, worker, name, options }: WorkCall & { name: string }): Promise<ExitCode> {
   let details = {};
+  const settings = mergeOptionsOf(options);
   if (options.finish) {
-    const settings = { ...checkSettingsOf(options), signal: interruption(), client: await connectHere(options) };
-    const finish = await finishPlan(root, { ...settings, name, worker, here: projectRoot() });
+    const request = { name, worker, here: projectRoot(), noChanges: options["no-changes"] };
+    const finish = await finishPlan(root, { ...settings, ...request, client: await connectHere(options) });
     const { passed, result, reason, warnings, checks } = finish.verification;
     details = { passed, result, reason, warnings, checks, outside_touches: finish.outsideTouches };
     remarksOn(finish).forEach((line) => progress(line));
@@ -27,7 +27,7 @@ export async function handIn({ root, worker, name, options }: WorkCall & { name:
       return exitOfVerification({ ...finish.verification, next: null });
     }
   }
-  const completion = await mergeNow(root, name);
+  const completion = await mergeNow(root, name, settings);
   progress(describeCompletion(completion));
   reportPlace(root, completion.place, options, { ...details, merged_into: completion.dev });
   return Exit.done;

@@ -2,7 +2,7 @@ import { AnchorError, Exit } from "../../base/errors.ts";
 import type { Claimant } from "../../plans/claims.ts";
 import type { Invocation } from "../command.ts";
 import { jsonOption, numberOption, proxyOptions } from "../options.ts";
-import { checkOptions } from "../tasks/attempt.ts";
+import { mergeOptions } from "./merge-options.ts";
 import { laneOption, workerOptions } from "./options.ts";
 
 export const workOptions = {
@@ -18,13 +18,13 @@ export const workOptions = {
   park: { value: "LANE", help: "Set SLUG aside in ambiguous or blocked" },
   note: { value: "TEXT", help: "With --park or --release: why, for the next reader of the plan" },
   finish: { help: "Run the checks of SLUG, and if they pass move it to review-needed" },
+  "no-changes": { help: "With --finish: the plan needs no change, so there is nothing to merge" },
   merge: { help: 'The operator\'s answer "merge to dev now": skip review, if the scoped-merge gate passes' },
   run: { help: "Claim a plan, execute it in the agent's own worktree, and finish it" },
   watch: { help: "Keep doing that, and wait when there is no plan or no capacity" },
   interval: { value: "SECONDS", help: "With --watch: the time between looks at the queue (default 15)" },
   agent: { value: "AGENT", help: "With --run: execute with claude, codex, opencode or a command" },
-  timeout: checkOptions.timeout,
-  "keep-env": checkOptions["keep-env"],
+  ...mergeOptions,
   ...proxyOptions,
   ...jsonOption,
 } as const;

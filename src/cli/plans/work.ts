@@ -11,7 +11,7 @@ import { interruption } from "../interruption.ts";
 import { choiceOption } from "../options.ts";
 import { progress, report } from "../output.ts";
 import { actionOf, assertPaired, readyLaneOf, requireName, workerOf } from "./options.ts";
-import { describeBoard, reportPlace } from "./output.ts";
+import { describeBoard, reportPlace, warnOfUnseenTests } from "./output.ts";
 import { nothingFits, secondsOption, type WorkCall, workOptions } from "./work-options.ts";
 
 export default command({
@@ -22,6 +22,7 @@ export default command({
     const worker: Claimant = { ...workerOf(options), ttlSeconds: secondsOption("ttl", options.ttl) };
     const call = { root, worker, name, options };
     assertPaired(options, { to: ["release"], note: ["park", "release"], agent: ["run", "watch"], interval: ["watch"] });
+    assertPaired(options, { "no-changes": ["finish"], "despite-checks": ["merge"] });
     actionOf(options, ["once", "watch"]);
     const action = actionOf(
       { ...options, run: options.run || options.watch, finish: options.finish || options.merge },
@@ -65,6 +66,7 @@ async function claim(call: WorkCall): Promise<ExitCode> {
     : null;
   const withheld = worktree && describeWithheld(await uncommittedSecrets(worktree));
   if (withheld) progress(withheld);
+  await warnOfUnseenTests(root, place);
   progress(`${worker.agentId} holds ${place.slug}. Work ${worktree ? `in ${worktree}, ` : ""}on the branch ${branch}.`);
   reportPlace(root, place, options, { branch, worktree });
   return Exit.done;

@@ -1,13 +1,18 @@
+import { dirname, resolve } from "node:path";
 import { AnchorError } from "../../base/errors.ts";
 import { connect } from "../../host/client.ts";
+import type { Worker } from "../../plans/rules/fit.ts";
+import { placeOf } from "../../plans/rules/lanes.ts";
 import { run } from "../../run/run.ts";
 import { readOperatorsWork } from "../../run/source.ts";
 import type { Proposal, RunOptions } from "../../run/types.ts";
+import { realPath } from "../../system/files.ts";
 import { projectRoot } from "../../system/root.ts";
 import { command } from "../command.ts";
 import { interruption } from "../interruption.ts";
 import { jsonOption, proxyOptions } from "../options.ts";
 import { hasTerminal, progress, report } from "../output.ts";
+import { workerOf } from "../plans/options.ts";
 import { checkOptions, checkSettingsOf } from "./attempt.ts";
 import { describeProposal, describeRun, showEvent } from "./run-text.ts";
 
@@ -23,6 +28,7 @@ export default command({
     "hold-on-fail": { help: "Stop for a person in place of escalating" },
     commit: { help: "Commit each step that passes" },
     fresh: { help: "Start over in place of resuming" },
+    "agent-id": { value: "ID", help: "For a plan that you have claimed: the id that holds it (default work-$USER)" },
     timeout: checkOptions.timeout,
     "keep-env": checkOptions["keep-env"],
     ...proxyOptions,
@@ -33,6 +39,7 @@ export default command({
     const { timeoutSeconds, keepEnv } = checkSettingsOf(options);
     const root = projectRoot();
     const source = await sourceOf(file, options);
+    using _reserved = await reserve(file, { here: root, worker: workerOf(options) });
     const result = await run({
       ...options,
       root,
@@ -59,6 +66,20 @@ async function sourceOf(
   if (file && !goal) return { work: await readOperatorsWork(file, options.verify) };
   if (goal && !file) return { goal };
   throw new AnchorError('Give either a plan or a spec, as in "anchor run task.md", or --goal "what you want".');
+}
+
+/** A plan on the board is held to the queue's rules, and kept from workers while it runs. */
+async function reserve(
+  file: string | undefined,
+  caller: { here: string; worker: Worker },
+): Promise<Disposable | undefined> {
+  const path = file && realPath(resolve(file));
+  if (!path || !placeOf(path)) return undefined;
+  const [{ reserveForRun }, { plansRoot }] = await Promise.all([
+    import("../../plans/reserve.ts"),
+    import("../../plans/store.ts"),
+  ]);
+  return await reserveForRun(plansRoot(dirname(path)), { ...caller, name: path });
 }
 
 async function askOperator(proposal: Proposal, { yes }: { yes: boolean }): Promise<boolean> {

@@ -3,6 +3,7 @@ import { AnchorError } from "../../base/errors.ts";
 import { type Check, commandsOf, readChecks, uncheckedOf } from "../../rules/spec/checks.ts";
 import { outOfScope } from "../../rules/spec/scope.ts";
 import { type Unchecked, uncheckedAt } from "../../rules/spec/unchecked.ts";
+import { notesOf } from "./notes.ts";
 import { partsOf, type Plan } from "./plan.ts";
 import { leftOver } from "./step-search.ts";
 import { awaitsPerson, commandOf, isForPerson, type Step, stepsOf, testChangesOf, tierOf, touchesOf } from "./steps.ts";
@@ -11,13 +12,13 @@ export function checksOf(plan: Plan): string[] {
   return [...new Set([...stepsOf(plan).flatMap((step) => commandOf(plan, step) ?? []), ...resultChecksOf(plan)])];
 }
 
-/** The commands under Done when. */
+/** The commands under Done when, and those that a merge of the plan has failed. */
 export function resultChecksOf(plan: Plan): string[] {
   return commandsOf(plan.name, doneWhenOf(plan));
 }
 
 function doneWhenOf(plan: Plan): Check[] {
-  return partsOf(plan, "doneWhen").flatMap(({ blocks }) => readChecks(blocks));
+  return [...partsOf(plan, "doneWhen"), ...notesOf(plan, "mergeCheck")].flatMap(({ blocks }) => readChecks(blocks));
 }
 
 /** All that a plan asks for and none of its commands checks, in the order of its lines. */

@@ -13,6 +13,8 @@ export const LANES = [
 ] as const;
 export type Lane = (typeof LANES)[number];
 
+export const OPEN_LANES: Lane[] = LANES.filter((lane) => lane !== "completed");
+
 /** In the order that work is taken. */
 export const READY_LANES = ["bugs", "features"] as const;
 export type ReadyLane = (typeof READY_LANES)[number];

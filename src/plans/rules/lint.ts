@@ -5,6 +5,7 @@ import { resultChecksOf, uncheckedOfPlan } from "./checks.ts";
 import { headerLines } from "./header-lines.ts";
 import { priorityIn, valueIn } from "./headers.ts";
 import { partOf, type Plan, textOf } from "./plan.ts";
+import { briefly, coverageOf } from "./source-coverage.ts";
 import { commandOf, isForPerson, stepsOf, testChangesOf, touchesOf } from "./steps.ts";
 
 export interface LintFinding {
@@ -54,7 +55,21 @@ export function lintBody(plan: Plan): LintFinding[] {
       ...lintCell(() => commandOf(plan, step), lacks("command under Verify by"), "error"),
     ];
   });
-  return [...findings, ...ofSteps, ...lintCell(() => resultChecksOf(plan), "", "error")];
+  return [...findings, ...ofSteps, ...lintCell(() => resultChecksOf(plan), "", "error"), ...lintLost(plan)];
+}
+
+/** What keeps a draft from being promoted. */
+export function errorsOf(plan: Plan): string[] {
+  return [...lintHeaders(plan), ...lintBody(plan)].filter(({ level }) => level === "error").map(({ message }) =>
+    message
+  );
+}
+
+function lintLost(plan: Plan): LintFinding[] {
+  const lost = coverageOf(plan).lost.map((item) => `  ${briefly(item)}`);
+  const fault =
+    `${plan.name}: These items of its source are lost. Cite each in a step, in Done when or under "## Left out".`;
+  return lost.length > 0 ? [{ level: "error", message: [fault, ...lost].join("\n") }] : [];
 }
 
 export function lintUnchecked(plan: Plan): LintFinding[] {

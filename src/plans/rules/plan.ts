@@ -4,6 +4,7 @@ import { type Markdown, readMarkdown } from "../../base/markdown.ts";
 import { readSections, type Section } from "../../base/sections.ts";
 import { normalizeText } from "../../base/text.ts";
 import { isPlaceholder } from "../../rules/spec/spec.ts";
+import { opensNote } from "./notes.ts";
 
 const TITLES = {
   goal: ["Goal", "Goals", "Objective"],
@@ -30,7 +31,7 @@ export function readPlan(source: string, name = "the plan"): Plan {
   if (source.includes("\0")) throw new AnchorError(`${name} is not UTF-8 text. Save it as UTF-8.`);
   const text = normalizeText(source);
   const markdown = readMarkdown(text);
-  const sections = readSections(markdown, TITLES).map((section) => withinItsStep(section, markdown));
+  const sections = readSections(markdown, TITLES).map((section) => beforeNotes(withinItsStep(section, markdown)));
   const heading = markdown.blocks.find(({ kind }) => kind === "heading");
   const isTitle = heading && heading.line < (sections[0]?.line ?? Infinity);
   const title = isTitle ? heading.text.replace(/^plan\s*:\s*/i, "") : undefined;
@@ -45,6 +46,12 @@ function withinItsStep(section: Section<PlanPart>, { lines }: Markdown): Section
   // After an item, its siblings are outside it. After a plain line, a list at the same indent is its own.
   const inside = /[-+]|\* /.test(lines[section.line - 1]!.slice(indent, indent + 2)) ? indent + 1 : indent;
   const end = section.blocks.findIndex(({ kind, line }) => kind === "item" && indentOf(line) < inside);
+  return end < 0 ? section : { ...section, blocks: section.blocks.slice(0, end) };
+}
+
+/** Under "# Done when", a note would be a subsection, and its fence a command. */
+function beforeNotes(section: Section<PlanPart>): Section<PlanPart> {
+  const end = section.blocks.findIndex(opensNote);
   return end < 0 ? section : { ...section, blocks: section.blocks.slice(0, end) };
 }
 

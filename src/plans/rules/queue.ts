@@ -1,6 +1,6 @@
 // The order in which plans are taken, and what keeps one from being taken.
 import { type Headers, VALUES } from "./headers.ts";
-import { branchNameOf, type Lane, LANES, namesOf, pathOf, type PlanPlace } from "./lanes.ts";
+import { branchNameOf, LANES, namesOf, pathOf, type PlanPlace } from "./lanes.ts";
 
 export interface QueuedPlan extends PlanPlace {
   headers: Headers;
@@ -21,8 +21,16 @@ export class Queue {
   readonly #onBranch: Map<string, PlanPlace[]>;
   readonly #cycles: Map<string, string[]>;
 
-  /** `onceCompleted` holds the names of plans that were completed and have since been deleted. */
-  constructor(places: PlanPlace[], plans: QueuedPlan[], private readonly onceCompleted: Set<string>) {
+  /**
+   * `onceCompleted` holds the names of plans that were completed and have since been deleted. `canBuildOn` tells the
+   * open plans whose work has been handed in.
+   */
+  constructor(
+    places: PlanPlace[],
+    plans: QueuedPlan[],
+    private readonly onceCompleted: Set<string>,
+    private readonly canBuildOn: (place: PlanPlace) => boolean = () => false,
+  ) {
     this.#named = new Map();
     for (const place of places) {
       for (const name of new Set(namesOf(place))) this.#named.set(name, [...this.#named.get(name) ?? [], place]);
@@ -33,12 +41,14 @@ export class Queue {
 
   /** Why no agent may take the plan now. */
   obstacles(plan: QueuedPlan): string[] {
-    const { assignee, dependsOn } = plan.headers;
-    const waits = dependsOn.flatMap((name) => {
-      const lane = this.#laneOf(name);
-      return lane && lane !== "completed" ? [`waits for ${name} (${lane})`] : [];
-    });
+    const { assignee } = plan.headers;
+    const waits = this.openDependencies(plan).filter((place) => !this.canBuildOn(place)).map(waitsFor);
     return [...assignee ? [`is assigned to ${assignee}`] : [], ...this.faults(plan), ...waits];
+  }
+
+  /** The dependencies that are not completed. An open plan of that name outranks a completed one. */
+  openDependencies({ headers }: QueuedPlan): PlanPlace[] {
+    return headers.dependsOn.flatMap((name) => this.#named.get(name)?.find(({ lane }) => lane !== "completed") ?? []);
   }
 
   /** The obstacles that no amount of work on other plans would clear. */
@@ -51,16 +61,14 @@ export class Queue {
         `shares its ${slug === plan.slug ? "slug" : "branch"} with ${lane}/${file}`
       ),
       ...cycle ? [`is in a dependency cycle (${cycle.join(" → ")})`] : [],
-      ...plan.headers.dependsOn.filter((needed) => !this.#laneOf(needed))
+      ...plan.headers.dependsOn.filter((needed) => !this.#named.has(needed) && !this.onceCompleted.has(needed))
         .map((needed) => `depends on "${needed}", which is no plan's slug`),
     ];
   }
+}
 
-  /** The lane of the plan with this name. An open plan of that name outranks a completed one. */
-  #laneOf(name: string): Lane | undefined {
-    const lanes = (this.#named.get(name) ?? []).map(({ lane }) => lane);
-    return LANES.find((lane) => lanes.includes(lane)) ?? (this.onceCompleted.has(name) ? "completed" : undefined);
-  }
+export function waitsFor({ slug, lane }: PlanPlace): string {
+  return `waits for ${slug} (${lane})`;
 }
 
 function branchKeyOf(place: PlanPlace): string {

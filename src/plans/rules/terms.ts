@@ -1,17 +1,16 @@
 // The tasks that a plan gives its executors: one for each step, and one for a reviewer's notes.
 import { AnchorError } from "../../base/errors.ts";
 import { fenced } from "../../base/fenced.ts";
-import { readSections } from "../../base/sections.ts";
 import { ROLE_MAP, roleViolations } from "../../rules/roles.ts";
 import { allOf } from "../../rules/spec/shell.ts";
 import { hasTodo } from "../../rules/spec/preflight.ts";
 import type { Scope } from "../../rules/spec/scope.ts";
 import type { Terms } from "../../rules/spec/terms.ts";
 import { allTestChanges, checksOf, outsideTouches, readableTouches } from "./checks.ts";
+import { openReview, saidSince } from "./notes.ts";
 import { type Plan, textOf } from "./plan.ts";
+import { sourceOfStep } from "./source-coverage.ts";
 import { commandOf, isForPerson, type Step, stepsOf, testChangesOf, touchesOf } from "./steps.ts";
-
-export const REVIEW_NOTES = "Review notes";
 
 /** Terms that an executor can be given: they name its files and its check. */
 export type FullTerms = Terms & { title: string; goal: string; scope: Scope; command: string };
@@ -29,12 +28,17 @@ export function stepTerms(plan: Plan, step: Step, verify: string | undefined): F
   if (roleViolations("executor", entries).length > 0) throw fault(`touches .plans/. ${ROLE_MAP.executor.rule}`);
   if (!command) throw fault('has no command under "Verify by". Start it with one in backticks, or pass --verify.');
 
-  const background = [textOf(plan, "goal"), textOf(plan, "context")].filter(Boolean).join("\n\n");
+  const background = paragraphs(textOf(plan, "goal"), textOf(plan, "context"));
+  const source = sourceOfStep(plan, step);
   return termsFrom({
     name: `step ${step.number} of ${plan.name}`,
     title: step.task.split("\n")[0]!,
     goal: step.task,
-    context: background && `This is step ${step.number} of a plan. Do only this step. The plan:\n${fenced(background)}`,
+    context: paragraphs(
+      background && `This is step ${step.number} of a plan. Do only this step. The plan:\n${fenced(background)}`,
+      source && `The items that the step cites:\n${fenced(source)}`,
+      saidSince(plan),
+    ),
     criterion: "The goal is met",
     entries,
     testChanges: testChangesOf(plan, step),
@@ -61,21 +65,24 @@ export function personsTerms(plan: Plan, step: Step): FullTerms {
  * task, held to all of the plan's paths and checks.
  */
 export function reworkTerms(plan: Plan): FullTerms | undefined {
-  const rounds = readSections(plan.markdown, { notes: [REVIEW_NOTES] });
-  const notes = rounds.at(-1)?.text;
-  if (!notes) return undefined;
+  const review = openReview(plan);
+  if (!review) return undefined;
   const touches = new Set(stepsOf(plan).filter((step) => !isForPerson(step)).flatMap((step) => touchesOf(plan, step)));
   const isNeverAllowed = (exclusion: string): boolean => outsideTouches(plan, [exclusion.slice(1)]).length > 0;
   return termsFrom({
     name: `the review notes of ${plan.name}`,
-    title: `Address the notes of review ${rounds.length}`,
-    goal: `The work below was sent back by its reviewer. Make the changes that the notes ask for.\n${notes}`,
-    context: `The work's goal:\n${fenced(textOf(plan, "goal"))}`,
+    title: `Address the notes of review ${review.round}`,
+    goal: `The work below was sent back by its reviewer. Make the changes that the notes ask for.\n${review.text}`,
+    context: paragraphs(`The work's goal:\n${fenced(textOf(plan, "goal"))}`, saidSince(plan)),
     criterion: "Every note is addressed",
     entries: [...touches].filter((entry) => !entry.startsWith("!") || isNeverAllowed(entry)),
     testChanges: allTestChanges(plan),
     command: allOf(checksOf(plan)) ?? "",
   });
+}
+
+function paragraphs(...texts: string[]): string {
+  return texts.filter(Boolean).join("\n\n");
 }
 
 type Parts =

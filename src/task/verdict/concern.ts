@@ -25,7 +25,7 @@ export function concernOf(text: string, paths: string[]): Concern {
 }
 
 /** "test_parser.py", "parser.spec.ts" and "src/parser.rs" are all about "parser". */
-function subjectOf(path: string): string {
+export function subjectOf(path: string): string {
   return basename(path).toLowerCase().replace(/\..*/, "").replace(/^test_|[_-](?:test|spec)s?$/, "");
 }
 
