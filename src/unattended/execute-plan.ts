@@ -5,6 +5,7 @@ import { describeFinish, finishPlan, NothingToMerge } from "../plans/finish.ts";
 import { forkOf } from "../plans/merge/base.ts";
 import { MustWait } from "../plans/merge/dependencies.ts";
 import { branchNameOf, type ParkedLane, type PlanPlace } from "../plans/rules/lanes.ts";
+import type { Plan } from "../plans/rules/plan.ts";
 import { reworkTerms } from "../plans/rules/terms.ts";
 import { fileOf, loadPlan, locked } from "../plans/store.ts";
 import { unseenTests } from "../plans/unseen-tests.ts";
@@ -19,6 +20,8 @@ import type { Review, RunResult } from "../run/types.ts";
 import { git } from "../system/git.ts";
 import { findRepository } from "../system/root.ts";
 import { exitOfVerification } from "../task/attempt.ts";
+import { currentBaseline, takeBaseline } from "../task/baseline.ts";
+import type { CheckResult } from "../task/check.ts";
 import { setUpWorktree } from "../task/worktree/set-up.ts";
 import type { WorkerOptions } from "./options.ts";
 import { passedSteps, undoUnchecked } from "./resume.ts";
@@ -40,12 +43,11 @@ const NOT_THE_PLANS_FAULT: Cause[] = ["capacity", "spend-cap", "interrupted", "e
 
 export async function executePlan(options: WorkerOptions, place: PlanPlace): Promise<PlanResult> {
   const { root, worker, log } = options;
+  let plan: Plan;
   let steps: Work;
   let rework: Work[];
   try {
-    const plan = loadPlan(root, place);
-    const unseen = await unseenTests(root, place, plan);
-    if (unseen) return { exitCode: Exit.badInput, message: unseen, park: "blocked" };
+    plan = loadPlan(root, place);
     steps = { ...await planWork(plan, undefined), path: fileOf(root, place) };
     const notes = reworkTerms(plan);
     rework = notes ? [await reworkOf(plan, notes, archivePath(root, "runs", `${place.slug}.rework.md`))] : [];
@@ -63,6 +65,11 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
   const isIntact = (): boolean => findRepository(worktree)?.gitDir === gitDir;
   try {
     await setUpWorktree(worktree, { ...options, onNote: log, onCommand: (command) => log(`Setting up: ${command}`) });
+    const runCheck = async (command: string): Promise<CheckResult> =>
+      await takeBaseline(worktree, await currentBaseline(worktree), { ...options, command });
+    const unseen = await unseenTests(root, { place, plan, runCheck });
+    if (unseen) return { exitCode: Exit.badInput, message: unseen, park: "blocked" };
+
     const fork = await forkOf(root, place, await headOf(worktree));
     // A plan that review sent back has its steps on the branch, unless someone has deleted that.
     const hasSteps = rework.length > 0 && (await netChanges(worktree, fork, await headOf(worktree))).length > 0;
@@ -89,7 +96,7 @@ export async function executePlan(options: WorkerOptions, place: PlanPlace): Pro
     if (error instanceof MustWait) return { exitCode: error.exitCode, message: error.message, isWaiting: true };
     if (!(error instanceof NothingToMerge)) throw error;
     const message = "Its checks pass with nothing changed. Give it a check that fails until the work is done. " +
-      `If it is done already, claim it, and finish it with --no-changes.`;
+      "If it is done already, release it, claim it, and finish it with --no-changes.";
     return { exitCode: Exit.needsPerson, message, park: "ambiguous" };
   } finally {
     await locked(root, async () => {

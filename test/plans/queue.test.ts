@@ -178,9 +178,10 @@ describe("before any call", () => {
   test.each([
     ["by its path", "node test/plus.test.mjs", true, "Merge main into dev"],
     ["by a test's name", "node --test --test-name-pattern=carries", true, "Merge main into dev"],
+    ["through a script", "sh all.sh", true, "Merge main into dev"],
     ["that is not committed", "node test/plus.test.mjs", false, "Commit that on dev"],
   ])("a worker says that dev lacks the plan's test: %s", async (_, command, isCommitted, fix) => {
-    using story = await scene({ weak: [] }, { files: sum(command) });
+    using story = await scene({ weak: [] }, { files: { ...sum(command), "all.sh": "node test/plus.test.mjs" } });
     const { project } = story;
     project.git("branch", "dev");
     project.write({ "test/plus.test.mjs": "// carries", "test/other.test.mjs": "" });
@@ -188,6 +189,21 @@ describe("before any call", () => {
     expect((await project.anchor(["work", "--run"])).code).toBe(2);
     expect(project.read(".plans/blocked/sum.md")).toContain(`:\n  test/plus.test.mjs\n${fix}`);
     expect(story.calls()).toEqual([]);
+  });
+
+  test("other work on main holds no plan up, and a test that has reached dev is there at the next claim", async () => {
+    using story = await scene({ weak: [fix] }, { files: sum("node test/plus.test.mjs") });
+    const { project } = story;
+    project.git("branch", "dev");
+    project.write({ "test/plus.test.mjs": 'import "../check.mjs";' });
+    project.commit();
+    await project.anchor(["work", "--run"]);
+    project.git("branch", "-f", "dev", "main");
+    project.write({ "test/other.test.mjs": "" });
+    project.git("add", "test");
+    project.git("commit", "-m", "other");
+    await project.anchor(["work", "sum", "--release"]);
+    expect((await project.anchor(["work", "--run"])).code).toBe(0);
   });
 
   test("run keeps to claims, Assignee and Depends on", async () => {

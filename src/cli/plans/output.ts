@@ -35,7 +35,7 @@ export function describeCompletion({ place, branch, dev, remarks }: Completion):
 export async function warnOfUnseenTests(root: string, place: PlanPlace): Promise<void> {
   const { unseenTests } = await import("../../plans/unseen-tests.ts");
   try {
-    const unseen = await unseenTests(root, place, loadPlan(root, place));
+    const unseen = await unseenTests(root, { place, plan: loadPlan(root, place) });
     if (unseen) progress(unseen);
   } catch (error) {
     if (!(error instanceof AnchorError || error instanceof Deno.errors.NotFound)) throw error;

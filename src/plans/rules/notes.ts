@@ -50,7 +50,7 @@ export function saidSince(plan: Noted): string {
   const notes = notesOf(plan, "parked", "released", "review", "startedOver");
   const restart = notes.findLastIndex(({ name }) => name === "startedOver");
   return notes.flatMap(({ name, text, blocks }, index) => {
-    if (name === "released") return `A person's note:\n${text}`;
+    if (name === "released") return `A note on the plan:\n${text}`;
     if (name === "review" && index < restart) return `A reviewer said of an earlier try, which is gone:\n${text}`;
     // The answer may be typed right under the question.
     const isAnswered = blocks.length > 1 || notes[index + 1]?.name === "released";
