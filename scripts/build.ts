@@ -1,8 +1,11 @@
-// Bundles the CLI, markdown included, into dist/ or the folder that is named.
+// Bundles the CLI, markdown included, into dist/ or the folder that is named. Programs named after that are bundled too.
 import { build, stop } from "esbuild";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 
 const ASSERT = "scripts/stand-ins/assert.cjs";
+const MARKDOWN_INLINE = "scripts/stand-ins/markdown-inline.mjs";
+const PRIMORDIALS = "scripts/stand-ins/primordials.cjs";
 const REWRITES = new Map([
   // Before it starts, Deno reads every file that a literal import names, dynamic or not. That would double start-up.
   [/\bimport\(("\.\/[^"]+\.js")\)/g, "import(String($1))"],
@@ -10,9 +13,10 @@ const REWRITES = new Map([
   [/\bfreeGlobal\.process\b/g, "undefined"],
 ]);
 
-const outdir = Deno.args[0] ?? "dist";
+const [outdir = "dist", ...otherPrograms] = Deno.args;
 const { outputFiles, metafile } = await build({
-  entryPoints: ["src/main.ts"],
+  entryPoints: ["src/main.ts", ...otherPrograms],
+  entryNames: "[name]",
   outdir,
   write: false,
   metafile: true,
@@ -27,9 +31,16 @@ const { outputFiles, metafile } = await build({
     "node:assert": `./${ASSERT}`,
     // Node's own POSIX code. Deno's version needs its Node layer, which takes half as long to load as Deno does to start.
     "node:path": "path-browserify",
+    "entities": `./${MARKDOWN_INLINE}`,
+    "linkify-it": `./${MARKDOWN_INLINE}`,
     "module": "node:module",
     "fs/promises": "node:fs/promises",
   },
+  plugins: [{
+    name: "primordials",
+    setup: ({ onResolve }) =>
+      onResolve({ filter: /^\.\/(internal\/)?primordials$/ }, () => ({ path: resolve(PRIMORDIALS) })),
+  }],
   // The first use of `process` loads that layer too.
   define: { "process.cwd": "Deno.cwd" },
   // CommonJS dependencies ask for Node's modules with `require`, which an ES module does not have.

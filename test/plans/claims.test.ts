@@ -1,15 +1,22 @@
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { claimPlan } from "../../src/plans/claims.ts";
 import { plansOf, planText, projectWithPlans } from "../support/plans.ts";
 import { CHECKOUT, Project } from "../support/project.ts";
 
 const ROUNDS = 200;
 const CLAIM = ".plans/.leases/in-progress__a.md.json";
-const script = (name) => ["run", "-A", "--config", join(CHECKOUT, "deno.json"), join(import.meta.dirname, name)];
+const BUNDLES = join(CHECKOUT, ".cache/claimers");
+const script = (name) => ["run", "-A", "--no-config", join(BUNDLES, `${name}.js`)];
+
+// They are started dozens of times, and from their sources each start would take half a second.
+beforeAll(() => {
+  const build = ["run", "-A", "scripts/build.ts", BUNDLES, "test/plans/racer.ts", "test/plans/victim.ts"];
+  execFileSync(Deno.execPath(), build, { cwd: CHECKOUT });
+});
 
 /** Eight processes in four worktrees. `race(request)` resolves to those that won. */
 function startRacers(project) {
@@ -18,7 +25,7 @@ function startRacers(project) {
   let errors = "";
   const racers = Array.from({ length: 8 }, (_, index) => {
     const id = `racer-${index}`;
-    const child = spawn(Deno.execPath(), [...script("racer.ts"), id], {
+    const child = spawn(Deno.execPath(), [...script("racer"), id], {
       cwd: project.path(folders[index % 4]),
       env: project.env,
     });
@@ -70,7 +77,7 @@ test("a worker killed at any step leaves the plan in one lane, and the lock free
   const lanes = new Set();
   for (let changes = 0, isKilled = true; isKilled; changes++) {
     using project = new Project({ ".plans/bugs/a.md": planText("a"), "a.txt": "" });
-    const { signal, stderr } = spawnSync(Deno.execPath(), [...script("victim.ts"), `${changes}`], {
+    const { signal, stderr } = spawnSync(Deno.execPath(), [...script("victim"), `${changes}`], {
       cwd: project.root,
       env: project.env,
     });
