@@ -1,7 +1,6 @@
 // What a hook costs an agent when there is nothing to check, under "anchor exec" and after "anchor init --hooks".
-import { chmodSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { sumProject } from "../../test/support/sum-project.ts";
+import { startIdleAgent } from "../idle-agent.ts";
 import { medianMs, ms, printTable, ratio } from "../measure.ts";
 
 const TOOL = { tool_name: "Bash", tool_use_id: "1", tool_input: { command: "ls" } };
@@ -17,13 +16,8 @@ const EVENTS = {
 
 export default async function (): Promise<void> {
   using project = sumProject();
-  project.write({
-    "../claude": '#!/bin/sh\nprintf %s "$ANCHOR_HOOKS" > ../socket\nwhile [ ! -e ../quit ]; do sleep 0.2; done\n',
-  });
-  chmodSync(project.path("../claude"), 0o755);
-  const exec = project.start(["exec", "--", project.path("../claude")]);
-  while (!project.has("../socket")) await sleep(100);
-  const env = { ANCHOR_HOOKS: project.read("../socket") };
+  await using session = await startIdleAgent(project);
+  const { env } = session;
   const inputOf = (event: object): string => JSON.stringify({ ...event, session_id: "s", cwd: project.root });
   const underExec = (event: object) => project.anchor(["hook"], { input: inputOf(event), env });
   const inProject = (event: object) => project.anchor(["hook", "--project"], { input: inputOf(event) });
@@ -39,6 +33,4 @@ export default async function (): Promise<void> {
     rows.push([name, ...times.flatMap((time) => [ms(time), ratio(time / floor)])]);
   }
   printTable(`A hook's time, beside ${ms(floor)} for anchor --version`, rows);
-  project.write({ "../quit": "" });
-  await exec.done;
 }
