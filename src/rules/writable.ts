@@ -1,6 +1,7 @@
 // The one answer to "may this path be written?", before a write and after it. Paths start from the project's root.
 import { ROLE_MAP, roleViolations, type WorkRole } from "./roles.ts";
 import { type Scope, scopeMatcher } from "./spec/scope.ts";
+import { isWorkingFile } from "./working-files.ts";
 
 export interface WriteRules {
   /** Without one, only the role limits what is written. */
@@ -16,15 +17,6 @@ export interface Violation {
   path: string;
   reason: string;
 }
-
-const WORKING_FILES = [
-  "var/{fleet-metrics,task-transcripts,human-reports,runs,worktrees}/",
-  "var/endpoints.local.yaml",
-  ".plans/.leases/",
-];
-
-/** Whether Anchor writes the file while it works. */
-export const isWorkingFile: (path: string) => boolean = scopeMatcher({ entries: WORKING_FILES, generated: [] });
 
 /** Whether the file is one of Anchor's records, or is in `.anchor/`, whose registry says where keys are sent. */
 export function isAnchorsOwn(path: string): boolean {

@@ -14,6 +14,8 @@ export interface Program {
   isolated?: boolean;
   /** Ends it, and makes `runProgram` throw the signal's reason. */
   signal?: AbortSignal;
+  /** Work to do while it runs. If that fails, the program is ended and `runProgram` throws the same error. */
+  meanwhile?(): Promise<unknown>;
 }
 
 /** Between asking a program to end and killing it: time to restore a terminal or stop a container. */
@@ -23,8 +25,10 @@ const DRAIN_MS = 500;
 
 /** Resolves to the exit code, which is 128 plus the signal's number if one ended it. */
 export async function runProgram(program: Program): Promise<number> {
-  const { input, onOutput, isolated, signal } = program;
-  signal?.throwIfAborted();
+  const { input, onOutput, isolated, meanwhile } = program;
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...program.signal ? [program.signal] : []]);
+  signal.throwIfAborted();
   const child = spawn(program);
   let ending: number[] = [];
   let grace: ReturnType<typeof setTimeout> | undefined;
@@ -33,21 +37,24 @@ export async function runProgram(program: Program): Promise<number> {
     send("SIGTERM", ending);
     grace = setTimeout(() => send("SIGKILL", ending), GRACE_MS);
   };
-  signal?.addEventListener("abort", end);
+  signal.addEventListener("abort", end);
 
   // A program need not read its input.
   if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
   const reader = onOutput && child.stdout.getReader();
   const output = reader && pump(reader, onOutput);
+  const work = meanwhile?.().catch((error) => failure.abort(error));
   const { code } = await child.status;
 
-  signal?.removeEventListener("abort", end);
+  signal.removeEventListener("abort", end);
   clearTimeout(grace);
   send("SIGKILL", isolated ? [-child.pid, ...ending] : ending);
+  // The work may keep this process too busy to read, which must not use up the time for that.
+  await work;
   const drain = setTimeout(() => reader?.cancel(), DRAIN_MS);
   await output;
   clearTimeout(drain);
-  if (ending.length > 0) signal?.throwIfAborted();
+  (ending.length > 0 ? signal : failure.signal).throwIfAborted();
   return code;
 }
 

@@ -18,6 +18,8 @@ export interface Repository {
 const VALID_HEAD = /^(ref:\s*refs\/|[\da-f]{40})/;
 
 const vettedRoots = new Set<string>();
+/** By their tops, as one attempt asks dozens of times. An answer holds until the `.git` folder's entries change. */
+const knownRepositories = new Map<string, { stamp: string; repository: Repository }>();
 
 /** The nearest folder, from `folder` up, that holds `.anchor/` or is the top of a work tree; else `folder` itself. */
 export function projectRoot(folder = "."): string {
@@ -77,6 +79,8 @@ function repositoryAt(top: string): Repository | undefined {
   const dotGit = join(top, ".git");
   const entry = statOf(dotGit);
   if (!entry) return undefined;
+  const stamp = `${entry.ino} ${entry.uid} ${entry.mtime?.getTime()}`;
+  if (knownRepositories.get(top)?.stamp === stamp) return knownRepositories.get(top)!.repository;
   const gitDir = entry.isFile ? pathNamedIn(dotGit) : dotGit;
   const pointer = join(gitDir, "commondir");
   const commonDir = statOf(pointer) ? pathNamedIn(pointer) : gitDir;
@@ -86,7 +90,9 @@ function repositoryAt(top: string): Repository | undefined {
     (statOf(head)?.isFile && VALID_HEAD.test(Deno.readTextFileSync(head)));
   if (!hasHead || !["objects", "refs"].every((name) => statOf(join(commonDir, name)))) return undefined;
   if (entry.uid !== Deno.uid()) requireSafeDirectory(top);
-  return { top, gitDir, commonDir };
+  const repository = { top, gitDir, commonDir };
+  if (entry.isDirectory) knownRepositories.set(top, { stamp, repository });
+  return repository;
 }
 
 /** Another user's repository is used only where git's `safe.directory` allows it. Anchor's state would be theirs. */

@@ -9,7 +9,7 @@ import { describeUnchecked } from "../rules/spec/unchecked.ts";
 import { FAILURES_TO_STOP, NO_VERDICTS } from "../rules/stop.ts";
 import { baselineOf, cacheCheck } from "./baseline.ts";
 import { CannotCheck } from "./cannot-check.ts";
-import { readTree } from "./changes.ts";
+import { type Baseline, readTree, SharedStatus } from "./changes.ts";
 import { describeCheck } from "./check.ts";
 import {
   describeViolations,
@@ -53,17 +53,22 @@ export async function judgeAttempt(
   task: Task,
   options: AttemptOptions = {},
 ): Promise<Verification> {
-  return await recordAttempt(client, task, await examineAttempt(client, task, options), options);
+  const settings = { status: new SharedStatus(), ...options };
+  return await recordAttempt(client, task, await examineAttempt(client, task, settings), settings);
 }
 
+/** A client, or a way to get one. Most attempts need none until they are recorded. */
+type Ledger = ProxyClient | (() => Promise<ProxyClient>);
+
 /** Gates an attempt and checks it, and records nothing. */
-export async function examineAttempt(client: ProxyClient, task: Task, options: AttemptOptions): Promise<Findings> {
-  const { role = task.isDirected ? undefined : "executor", own = [], report, written } = options;
-  await recoverSwap(task.root);
+export async function examineAttempt(client: Ledger, task: Task, given: AttemptOptions): Promise<Findings> {
+  const options = { status: new SharedStatus(), ...given };
+  const { role = task.isDirected ? undefined : "executor", own = [], report, written, status } = options;
+  await recoverSwap(task.root, status);
   const gate = await runGate(task, { ...options, role, own: [...own, report] });
   if (exitOfGate(gate) !== Exit.done) return { gate, result: "failed", reason: describeViolations(gate) };
 
-  const tree = task.start && baselineOf(task.root, await readTree(requireTop(task.root)), task.file?.path);
+  const tree = task.start && await treeNow(task, status);
   if (!written && (gate.changed.length === 0 || (tree && tree.key === task.lastSeen))) {
     const message = options.message ?? (await ledgerView(client, task))?.attempt[0]?.footer;
     const reason = message && whyBlocked(message, task.terms.text);
@@ -100,7 +105,7 @@ export async function recordAttempt(
   client: ProxyClient,
   task: Task,
   findings: Findings,
-  { model, claimed, report }: AttemptOptions = {},
+  { model, claimed, report, status }: AttemptOptions = {},
 ): Promise<Verification> {
   const unrecorded = await withoutSecrets(task.root, verificationOf(task, findings));
   const { result, gate, check, evidence } = unrecorded;
@@ -119,8 +124,11 @@ export async function recordAttempt(
     evidence: unrecorded.passed ? null : evidence,
   });
   const verification = { ...unrecorded, outcome: receipt?.outcome ?? null, next: receipt?.task.next ?? null, kept };
-  if (report) writeVerification(report, task.root, verification);
-  await handOn(task, findings);
+  if (report) {
+    writeVerification(report, task.root, verification);
+    status?.forget();
+  }
+  await handOn(task, findings, status);
   return verification;
 }
 
@@ -169,19 +177,24 @@ export function verificationOf({ id, terms }: Task, { result, reason, gate, judg
   };
 }
 
-async function handOn(task: Task, { result, gate, judgements = [] }: Findings): Promise<void> {
+async function handOn(task: Task, { result, gate, judgements = [] }: Findings, status?: SharedStatus): Promise<void> {
   if (!task.start) return;
   task.cleared = exitOfGate(gate) === Exit.done;
   if (isPassing(result)) task.keepsBaseline = false;
   else task.keepsBaseline ||= judgements.some(({ hasHarmedTests }) => hasHarmedTests);
-  task.lastSeen = baselineOf(task.root, await readTree(requireTop(task.root)), task.file?.path).key;
+  task.lastSeen = (await treeNow(task, status)).key;
   saveAfterAttempt(task);
 }
 
+async function treeNow({ root, file }: Task, status?: SharedStatus): Promise<Baseline> {
+  return baselineOf(root, await readTree(requireTop(root), status), file?.path);
+}
+
 /** The task as the ledger has it. One that cannot be had must not keep the attempt from being judged. */
-async function ledgerView(client: ProxyClient, { id }: Task): Promise<TaskView | undefined> {
+async function ledgerView(ledger: Ledger, task: Task): Promise<TaskView | undefined> {
+  const client = typeof ledger === "function" ? await ledger() : ledger;
   try {
-    return await client.task(id);
+    return await client.task(task.id);
   } catch (error) {
     if (!(error instanceof ProxyError)) throw error;
   }

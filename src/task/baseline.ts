@@ -1,12 +1,12 @@
 // The baseline: the check as it ran before the work, cached by tree and command.
 import { join, relative } from "node:path";
 import { parseJson } from "../base/json.ts";
-import { isWorkingFile } from "../rules/writable.ts";
+import { isWorkingFile } from "../rules/working-files.ts";
 import { readIfPresent, replaceFile, statOf } from "../system/files.ts";
 import { digestOf } from "../system/fingerprint.ts";
 import { ownWriters } from "../system/own-writes.ts";
 import { findRepository } from "../system/root.ts";
-import { type Baseline, changesSince, type TreeState } from "./changes.ts";
+import { type Baseline, changesSince, type SharedStatus, type TreeState } from "./changes.ts";
 import type { CheckResult } from "./check.ts";
 import { versionsAt } from "./tree/copies.ts";
 import { captureTree, type CheckSettings, guardedCheck, recoverSwap } from "./tree/guarded-check.ts";
@@ -28,9 +28,9 @@ export function baselineOf(root: string, tree: TreeState, specPath?: string): Ba
 }
 
 /** The tree as it is now, kept so that it can be had back. */
-export async function currentBaseline(root: string, specPath?: string): Promise<Baseline> {
-  await recoverSwap(root);
-  return baselineOf(root, await captureTree(topOf(root)), specPath);
+export async function currentBaseline(root: string, specPath?: string, status?: SharedStatus): Promise<Baseline> {
+  await recoverSwap(root, status);
+  return baselineOf(root, await captureTree(topOf(root), status), specPath);
 }
 
 /** The check's result on the baseline's tree, if it has been run there. */
@@ -51,7 +51,7 @@ export async function takeBaseline(
 
   const top = topOf(root);
   const writerOf = ownWriters(top);
-  const changed = (await changesSince(top, baseline.tree)).paths.filter((path) =>
+  const changed = (await changesSince(top, baseline.tree, settings.status)).paths.filter((path) =>
     !path.includes(".plans/") && writerOf(path) !== "check-output"
   );
   const swapped = changed.length > 0 ? await versionsAt(top, baseline.tree, changed) : undefined;

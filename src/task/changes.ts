@@ -32,14 +32,35 @@ interface Status {
   untracked: Set<string>;
 }
 
-export async function readTree(top: string): Promise<TreeState> {
-  const { head, dirty } = await readStatus(top);
+/**
+ * One `git status` for the several looks that an attempt takes at one tree, as it is most of their cost in a large
+ * repository. Whatever may write to the tree calls `forget`.
+ */
+export class SharedStatus {
+  #status: Promise<Status> | undefined;
+
+  read(top: string): Promise<Status> {
+    return this.#status ??= readStatus(top);
+  }
+
+  forget(): void {
+    this.#status = undefined;
+  }
+}
+
+export async function readTree(top: string, status = new SharedStatus()): Promise<TreeState> {
+  const { head, dirty } = await status.read(top);
   return { commit: head, dirty: await fingerprints(top, dirty) };
 }
 
 /** Commits, the index, the work tree and untracked files. `since` is a state, a ref, or nothing for HEAD. */
-export async function changesSince(top: string, since?: TreeState | string): Promise<Changes> {
-  const { head, dirty, untracked } = await readStatus(top);
+export async function changesSince(
+  top: string,
+  since?: TreeState | string,
+  status = new SharedStatus(),
+): Promise<Changes> {
+  const { head, dirty, ...rest } = await status.read(top);
+  const untracked = new Set(rest.untracked);
   const isRef = typeof since === "string";
   const base = isRef ? await requireCommit(top, since) : since ? since.commit : head;
   // What a branch has gained since this one left it is not this one's change, so a ref counts from the fork.

@@ -4,11 +4,12 @@ import { AnchorError, Exit, type ExitCode } from "../base/errors.ts";
 import { listed } from "../base/format.ts";
 import { ROLE_MAP, type WorkRole } from "../rules/roles.ts";
 import { scopeMatcher } from "../rules/spec/scope.ts";
-import { isWorkingFile, type Violation, whyForbidden, type WriteRules } from "../rules/writable.ts";
+import { isWorkingFile } from "../rules/working-files.ts";
+import { type Violation, whyForbidden, type WriteRules } from "../rules/writable.ts";
 import { realPath } from "../system/files.ts";
 import { ownWriters } from "../system/own-writes.ts";
 import { findRepository } from "../system/root.ts";
-import { changesSince, type TreeState } from "./changes.ts";
+import { changesSince, type SharedStatus, type TreeState } from "./changes.ts";
 import { editedSpec, type Task } from "./task.ts";
 
 export interface GateOptions {
@@ -22,6 +23,7 @@ export interface GateOptions {
   written?: string[];
   /** Whether the agent's hooks show that a person, and not the agent, last wrote a path. */
   isPersons?(path: string): boolean;
+  status?: SharedStatus;
 }
 
 /** Paths are relative to the task's root. */
@@ -101,11 +103,11 @@ function notTheModels(root: string, violations: Violation[], { isPersons }: Gate
 /** The changes since a state of the tree, from the task's root, without Anchor's own records. One outside starts with `../`. */
 export async function workChanges(
   { root, file, start }: Pick<Task, "root" | "file" | "start">,
-  { base, own = [] }: Pick<GateOptions, "own"> & { base?: string | TreeState } = {},
+  { base, own = [], status }: Pick<GateOptions, "own" | "status"> & { base?: string | TreeState } = {},
 ): Promise<{ base: string | null; changed: string[] }> {
   const top = requireTop(root);
   const since = base ?? start;
-  const changes = await changesSince(top, since);
+  const changes = await changesSince(top, since, status);
   const isScaffold = scopeMatcher({ entries: typeof since === "object" ? [] : SCAFFOLD, generated: [] });
   const ownPaths = own.flatMap((path) => path ? `${relative(root, realPath(resolve(path)))}/` : []);
   const changed = changes.paths.flatMap((fromTop) => {

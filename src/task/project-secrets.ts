@@ -11,12 +11,16 @@ const MAX_FILE_BYTES = 256_000;
 const LISTING = ["ls-files", "-z", "--exclude-standard"];
 
 export async function secretsOf(root: string): Promise<Secrets> {
+  return await Secrets.of(await secretValuesOf(root));
+}
+
+export async function secretValuesOf(root: string): Promise<string[]> {
   const shared = environmentWithoutKeys();
   const inEnvironment = Object.entries(Deno.env.toObject()).flatMap(([name, value]) =>
     name in shared ? secretsOfVariable(name, value) : [value.trim()].filter(isWorthHiding)
   );
   const inFiles = (await secretFilesIn(root)).flatMap((path) => secretsOfFile(smallTextAt(join(root, path))));
-  return await Secrets.of([...inEnvironment, ...inFiles]);
+  return [...inEnvironment, ...inFiles];
 }
 
 /** Ignored files included. Of a folder that is ignored whole, such as node_modules, only the top is looked at. */

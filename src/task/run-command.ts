@@ -1,9 +1,10 @@
 // Runs a shell command to its end, and reads what its test runners say.
+import { Secrets } from "../rules/secrets/secrets.ts";
 import { BlankedStream } from "../rules/secrets/stream.ts";
 import { runProgram } from "../system/program.ts";
-import { secretsOf } from "./project-secrets.ts";
+import { secretValuesOf } from "./project-secrets.ts";
 import { startCollection } from "./reports/collect.ts";
-import { plainText, shortened } from "./reports/message.ts";
+import { plainMessage, plainText, shortened } from "./reports/message.ts";
 import { missingIn } from "./reports/missing.ts";
 import type { TestReport } from "./reports/report.ts";
 
@@ -24,6 +25,8 @@ export interface CheckOptions {
   onNote?(note: string): void;
   /** Ends the command, and makes the run throw the signal's reason. */
   signal?: AbortSignal;
+  /** Work to do while the command runs, such as opening the ledger. If it fails, so does the run. */
+  meanwhile?(): Promise<unknown>;
 }
 
 export interface CheckResult {
@@ -32,7 +35,7 @@ export interface CheckResult {
   exit: number;
   timed_out: boolean;
   seconds: number;
-  /** The end of the output, as plain text with no secrets. */
+  /** The end of the output, as plain text with no secrets and none of the dependencies' stack frames. */
   tail: string;
   /** Null when no runner that Anchor knows ran. */
   report: TestReport | null;
@@ -49,8 +52,10 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export async function runCommand(options: CheckOptions, env: Record<string, string>): Promise<CheckResult> {
   const { command, cwd, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, onOutput, signal } = options;
-  const secrets = await secretsOf(cwd);
-  const live = onOutput && new BlankedStream(secrets, (text) => onOutput(new TextEncoder().encode(text)));
+  // The values are read before the command can change them. The rules that find others load while it runs.
+  const loading = Secrets.of(await secretValuesOf(cwd));
+  const live = onOutput &&
+    loading.then((secrets) => new BlankedStream(secrets, (text) => onOutput(new TextEncoder().encode(text))));
   using collection = startCollection(env);
   const started = performance.now();
   const limit = AbortSignal.timeout(Math.min(Math.ceil(timeoutSeconds * 1000), MAX_TIMER_MS));
@@ -63,15 +68,17 @@ export async function runCommand(options: CheckOptions, env: Record<string, stri
     input: "",
     isolated: true,
     signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
+    meanwhile: () => Promise.all([options.meanwhile?.(), loading.then((secrets) => secrets.blank(command))]),
     onOutput(chunk) {
-      live?.write(chunk);
+      live?.then((stream) => stream.write(chunk));
       held = (held + decoder.decode(chunk, { stream: true })).slice(-HELD_CHARACTERS);
     },
   }).catch((error) => {
     if (!limit.aborted || error !== limit.reason) throw error;
-  }).finally(() => live?.end());
+  }).finally(async () => (await live)?.end());
+  const secrets = await loading;
   const seconds = Math.round(performance.now() - started) / 1000;
-  const tail = secrets.blank(plainText(held)).trimEnd().slice(-TAIL_CHARACTERS).toWellFormed();
+  const tail = plainMessage(secrets.blank(plainText(held)), cwd).slice(-TAIL_CHARACTERS).toWellFormed();
   const report = collection.read(cwd);
   // A secret is blanked before a cut can split it.
   for (const failure of report ? [...report.tests, ...report.broken] : []) {

@@ -6,7 +6,7 @@ import { FAILURES_TO_STOP } from "../../rules/stop.ts";
 import { RUNGS } from "../../rules/tiers.ts";
 import { judgeAttempt } from "../../task/attempt.ts";
 import { baselineCheck, baselineOf, takeBaseline } from "../../task/baseline.ts";
-import { type Baseline, excusing } from "../../task/changes.ts";
+import { type Baseline, excusing, type SharedStatus } from "../../task/changes.ts";
 import { keepCopies } from "../../task/tree/copies.ts";
 import { requireTop, workChanges } from "../../task/gate.ts";
 import { projectTask } from "../../task/project-task.ts";
@@ -27,7 +27,7 @@ const OLD_FAILURES = { "all-pass": "blamed", "mended": undefined, "none": "excus
 
 export async function judgeTurn(
   session: Session,
-  { end, changes, notes }: { end: TurnEnd; changes: TurnChanges; notes: string[] },
+  { end, changes, notes, status }: { end: TurnEnd; changes: TurnChanges; notes: string[]; status: SharedStatus },
 ): Promise<HookAnswer> {
   const { state, spec } = session;
   const { turn, tools } = state;
@@ -39,7 +39,7 @@ export async function judgeTurn(
   // A run with the old tests rewrites files, which must not make them look like the person's.
   const run = { id: "check", from: Date.now(), to: undefined as number | undefined };
   tools?.runs.push(run);
-  const settings = { ...session.settings, onNote: (note: string) => notes.push(note) };
+  const settings = { ...session.settings, status, onNote: (note: string) => notes.push(note) };
   const command = state.command!;
   const before = task.baseline && baselineCheck(task.root, task.baseline, command);
   if (task.baseline && (!before || before.missing)) {
@@ -66,7 +66,7 @@ export async function judgeTurn(
     return { notice, feedback: feedbackOn(verification) };
   }
   state.isStopped = verification.next?.action === "human-report";
-  await beginTurn(session);
+  await beginTurn(session, status);
   return { notice };
 }
 

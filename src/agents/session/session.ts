@@ -1,6 +1,6 @@
 // A person's conversation with an agent, followed through its hooks. Each turn that changes files is one attempt.
 import type { ProxyClient } from "../../host/client.ts";
-import type { Baseline } from "../../task/changes.ts";
+import type { Baseline, SharedStatus } from "../../task/changes.ts";
 import type { CheckSettings } from "../../task/tree/guarded-check.ts";
 import type { Task } from "../../task/task.ts";
 import type { Verification } from "../../task/verification.ts";
@@ -60,8 +60,8 @@ export interface TurnChanges {
 }
 
 /** Takes the tree as it is now for the start of the next turn. */
-export async function beginTurn({ state, spec }: Session): Promise<void> {
-  state.turn = await newTurn(state.root, spec);
+export async function beginTurn({ state, spec }: Session, status?: SharedStatus): Promise<void> {
+  state.turn = await newTurn(state.root, spec, status);
   if (!state.tools) return;
   endRuns(state.tools);
   // A spec's gate looks back over all of the session's turns.
@@ -69,8 +69,8 @@ export async function beginTurn({ state, spec }: Session): Promise<void> {
   state.tools = { since: state.turn.at, runs: state.tools.runs.filter(({ to }) => to === undefined), files: [] };
 }
 
-export async function newTurn(root: string, spec?: Task): Promise<Turn> {
+export async function newTurn(root: string, spec?: Task, status?: SharedStatus): Promise<Turn> {
   const { currentBaseline } = await import("../../task/baseline.ts");
-  const found = await currentBaseline(root, spec?.file?.path);
+  const found = await currentBaseline(root, spec?.file?.path, status);
   return { at: Date.now(), found, request: "", isOpen: false, handedBack: 0 };
 }

@@ -9,6 +9,7 @@ import { ownWriters } from "../../system/own-writes.ts";
 import { findRepository } from "../../system/root.ts";
 import { NO_TEST_COMMAND } from "../../system/test-command.ts";
 import { baselineCheck } from "../../task/baseline.ts";
+import { SharedStatus } from "../../task/changes.ts";
 import { requireTop, workChanges } from "../../task/gate.ts";
 import type { HookAnswer } from "../hooks/protocol.ts";
 import { beginTurn, type Session, type TurnChanges, type TurnEnd } from "./session.ts";
@@ -26,8 +27,9 @@ export async function endTurn(session: Session, end: TurnEnd): Promise<HookAnswe
   }
   const mayHaveChanged = !state.tools || hasRunSince(state.tools, state.turn.at);
   if (mayHaveChanged) await session.firstCheck.done();
-  let changes: TurnChanges = mayHaveChanged ? await changesOfTurn(session) : { models: [], persons: [] };
-  if (changes.models.length > 0 && !session.spec && await hasMovedToOlderCommits(session)) {
+  const status = new SharedStatus();
+  let changes: TurnChanges = mayHaveChanged ? await changesOfTurn(session, status) : { models: [], persons: [] };
+  if (changes.models.length > 0 && !session.spec && await hasMovedToOlderCommits(session, status)) {
     const { request, claim } = state.turn;
     await beginTurn(session);
     Object.assign(state.turn, { request, claim });
@@ -46,11 +48,18 @@ export async function endTurn(session: Session, end: TurnEnd): Promise<HookAnswe
     notes.push(`Saved while none of the agent's tools ran, and not counted as its work:\n${listed(changes.persons)}`);
   }
   const { judgeTurn } = await import("./judge-turn.ts");
-  return await judgeTurn(session, { end, changes, notes });
+  return await judgeTurn(session, { end, changes, notes, status });
 }
 
-export async function changesOfTurn({ state: { root, turn, tools }, spec, settings }: Session): Promise<TurnChanges> {
-  const { changed } = await workChanges({ root, file: spec?.file }, { base: turn.found.tree, own: settings.own });
+export async function changesOfTurn(
+  { state: { root, turn, tools }, spec, settings }: Session,
+  status?: SharedStatus,
+): Promise<TurnChanges> {
+  const { changed } = await workChanges({ root, file: spec?.file }, {
+    base: turn.found.tree,
+    own: settings.own,
+    status,
+  });
   const top = requireTop(root);
   const writerOf = ownWriters(top);
   const { models = [], persons = [] } = Object.groupBy(changed, (path) => {
@@ -76,9 +85,9 @@ function isClaimInDoubt({ state: { root, turn, command } }: Session): boolean {
 }
 
 /** After a pull or a change of branch, the tests that came and went are not the model's doing. */
-async function hasMovedToOlderCommits({ state: { root, turn } }: Session): Promise<boolean> {
+async function hasMovedToOlderCommits({ state: { root, turn } }: Session, status: SharedStatus): Promise<boolean> {
   const { commit } = turn.found.tree;
-  if (!commit) return false;
+  if (!commit || commit === (await status.read(requireTop(root))).head) return false;
   const before = `--before=@${Math.floor(turn.at / 1000) - 1}`;
   return (await gitRecords(root, ["log", "-z", "-1", "--format=%H", before, `${commit}...HEAD`, "--"])).length > 0;
 }

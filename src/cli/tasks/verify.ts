@@ -5,7 +5,6 @@ import { connect, type ProxyClient } from "../../host/client.ts";
 import { CLAIMS } from "../../rules/claim.ts";
 import { WORK_ROLES } from "../../rules/roles.ts";
 import { projectRoot } from "../../system/root.ts";
-import { NO_TEST_COMMAND, testCommandOf } from "../../system/test-command.ts";
 import { tasksWithCalls } from "../../task/agents-task.ts";
 import {
   examineAttempt,
@@ -14,6 +13,7 @@ import {
   requireCommand,
   verificationOf,
 } from "../../task/attempt.ts";
+import { SharedStatus } from "../../task/changes.ts";
 import { projectTask } from "../../task/project-task.ts";
 import { openTask, type Task } from "../../task/task.ts";
 import { writeVerification } from "../../task/verification.ts";
@@ -43,32 +43,50 @@ export default command({
       ...checkSettingsOf(options),
       report: options.report,
       own: [options.data],
+      status: new SharedStatus(),
       base: options.base,
       role: choiceOption("role", options.role, WORK_ROLES),
       model: options.model,
       claimed: choiceOption("claimed", options.claimed, CLAIMS),
     };
     const root = rootOf(options.root);
-    const task = options.spec === undefined
-      ? projectTask({ id: options.task ?? "project", root: Deno.realPathSync(root), command: testCommandOf(root) })
-      : await openTask({ root, path: options.spec });
-    const client = await connect({ ...options, root: projectRoot(task.root) });
     // One word is a shell command, as in `-- "make && make test"`; several are a program and its arguments.
     const command = rest.length > 1 ? rest.map(shellQuote).join(" ") : rest[0];
+    const task = options.spec === undefined
+      ? await taskWithNoSpec(root, options.task ?? "project", command)
+      : await openTask({ root, path: options.spec });
     const commands = command === undefined ? undefined : [requireCommand(task.terms, command)];
-    if (!task.file && !commands && !task.terms.command) throw new AnchorError(NO_TEST_COMMAND);
-    if (task.file) task.id = options.task ?? await idOfAgentsTask(client, task);
-    const findings = await examineAttempt(client, task, { ...settings, commands, signal: interruption() });
+
+    // The ledger takes longer to open than all else here, so that is done while the check runs.
+    let opened: Promise<ProxyClient> | undefined;
+    const ledger = (): Promise<ProxyClient> =>
+      opened ??= connect({ ...options, root: projectRoot(task.root) }).then(async (client) => {
+        if (task.file) task.id = options.task ?? await idOfAgentsTask(client, task);
+        return client;
+      });
     // With no spec and no --task, this is no model's attempt.
     const isAttempt = Boolean(task.file ?? options.task);
+    const findings = await examineAttempt(ledger, task, {
+      ...settings,
+      ...isAttempt ? { meanwhile: ledger } : { message: "" },
+      commands,
+      signal: interruption(),
+    });
     const verification = isAttempt
-      ? await recordAttempt(client, task, findings, settings)
+      ? await recordAttempt(await ledger(), task, findings, settings)
       : verificationOf(task, findings);
     if (!isAttempt && options.report) writeVerification(options.report, task.root, verification);
     report(verification, options, describeVerification);
     return exitOfVerification(verification);
   },
 });
+
+async function taskWithNoSpec(root: string, id: string, given: string | undefined): Promise<Task> {
+  const { NO_TEST_COMMAND, testCommandOf } = await import("../../system/test-command.ts");
+  const command = given ?? testCommandOf(root);
+  if (command === undefined) throw new AnchorError(NO_TEST_COMMAND);
+  return projectTask({ id, root: Deno.realPathSync(root), command });
+}
 
 /** The outcome has to land on the task that the agent calls under, or its failures would stop nothing. */
 async function idOfAgentsTask(client: ProxyClient, task: Task): Promise<string> {

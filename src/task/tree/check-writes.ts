@@ -2,11 +2,11 @@
 // only if the check makes it again. Whichever version gives way has a copy.
 import { join, relative } from "node:path";
 import { listed } from "../../base/format.ts";
-import { isWorkingFile } from "../../rules/writable.ts";
+import { isWorkingFile } from "../../rules/working-files.ts";
 import { statOf } from "../../system/files.ts";
 import { ABSENT } from "../../system/fingerprint.ts";
 import { noteOwnWrites, ownWriters } from "../../system/own-writes.ts";
-import { changesSince, fingerprints, type TreeState } from "../changes.ts";
+import { changesSince, fingerprints, type SharedStatus, type TreeState } from "../changes.ts";
 import { copyOf, keepCopies, putVersions, versionsAt } from "./copies.ts";
 
 interface CheckedTree {
@@ -16,6 +16,7 @@ interface CheckedTree {
   before: TreeState;
   /** Files whose changes stand, by their paths from the root. */
   rewrites?: string[];
+  status?: SharedStatus;
 }
 
 /** Returns what to tell the person. `repeat` runs the check again, and is needed only for a change not seen before. */
@@ -26,6 +27,7 @@ export async function undoCheckWrites(
   const { top, before } = tree;
   const paths = await overwrittenFiles(tree);
   if (paths.length === 0) return [];
+  tree.status?.forget();
   const writerOf = ownWriters(top);
   const known = new Set(paths.filter((path) => writerOf(path) === "check"));
   const written: TreeState = { commit: before.commit, dirty: await fingerprints(top, paths) };
@@ -64,8 +66,8 @@ export async function undoCheckWrites(
 }
 
 /** The files that were there before the check, and have changed. Its new files stay, and are noted as its own. */
-async function overwrittenFiles({ root, top, before, rewrites = [] }: CheckedTree): Promise<string[]> {
-  const { paths, untracked } = await changesSince(top, before);
+async function overwrittenFiles({ root, top, before, rewrites = [], status }: CheckedTree): Promise<string[]> {
+  const { paths, untracked } = await changesSince(top, before, status);
   if (paths.length === 0) return [];
   const writerOf = ownWriters(top);
   const fromRoot = (path: string): string => relative(root, join(top, path));

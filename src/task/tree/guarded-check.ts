@@ -7,7 +7,7 @@ import { isSecretFile } from "../../rules/secret-files.ts";
 import { readIfPresent, replaceFile, statOf } from "../../system/files.ts";
 import { fingerprintOf } from "../../system/fingerprint.ts";
 import { findRepository } from "../../system/root.ts";
-import { fingerprints, readTree, type TreeState } from "../changes.ts";
+import { fingerprints, readTree, type SharedStatus, type TreeState } from "../changes.ts";
 import type { CheckOptions, CheckResult } from "../check.ts";
 import { undoCheckWrites } from "./check-writes.ts";
 import { keepCopies, putVersions, type Version, versionsAt } from "./copies.ts";
@@ -18,6 +18,7 @@ export interface CheckSettings extends Omit<CheckOptions, "command" | "cwd"> {
   onCommand?(command: string, purpose?: string): void;
   /** Told what the check overwrote. */
   onNote?(note: string): void;
+  status?: SharedStatus;
 }
 
 interface GuardedOptions extends CheckSettings {
@@ -39,16 +40,17 @@ interface Swap {
 }
 
 export async function guardedCheck(options: GuardedOptions): Promise<CheckResult> {
-  const { root, command, purpose, swapped } = options;
+  const { root, command, purpose, swapped, status } = options;
   // A hook that only looks at the tree should not pay for loading the report readers.
   const { runCheck } = await import("../check.ts");
   const run = (purpose: string | undefined, more: Partial<CheckOptions> = {}): Promise<CheckResult> => {
     options.onCommand?.(command, purpose);
+    status?.forget();
     return runCheck({ ...options, ...more, cwd: root });
   };
   const top = findRepository(root)?.top;
   if (!top) return await run(purpose);
-  const work = await captureTree(top);
+  const work = await captureTree(top, status);
   await using _swap = swapped && await swapIn(top, work, swapped);
   const before = swapped ? await captureTree(top) : work;
   const repeat = (): Promise<unknown> => run("once more, to see which changes are its own", { onOutput: undefined });
@@ -58,15 +60,16 @@ export async function guardedCheck(options: GuardedOptions): Promise<CheckResult
     return check;
   } finally {
     // A check that was interrupted or timed out is not run again, but what it wrote is still noted and named.
-    const tree = { root, top, before, rewrites: options.rewrites };
+    // Swapped files are about to be put back, so what git says of them now is not to be shared.
+    const tree = { root, top, before, rewrites: options.rewrites, status: swapped ? undefined : status };
     const notes = await undoCheckWrites(tree, check && !check.timed_out ? repeat : undefined);
     for (const note of notes) options.onNote?.(note);
   }
 }
 
 /** The tree's state, with copies from which its uncommitted files can be had back. */
-export async function captureTree(top: string): Promise<TreeState> {
-  const state = await readTree(top);
+export async function captureTree(top: string, status?: SharedStatus): Promise<TreeState> {
+  const state = await readTree(top, status);
   keepCopies(top, state);
   return state;
 }
@@ -95,10 +98,11 @@ async function swapIn(top: string, work: TreeState, wanted: ReadonlyMap<string, 
 }
 
 /** Puts back the files that a killed command left swapped, unless someone has changed them since. */
-export async function recoverSwap(root: string): Promise<void> {
+export async function recoverSwap(root: string, status?: SharedStatus): Promise<void> {
   const top = findRepository(root)?.top;
   if (!top || !statOf(swapFile(top))) return;
   using _lock = await lockSwaps(top);
+  status?.forget();
   const swap = parseJson(readIfPresent(swapFile(top)) ?? "") as Swap | undefined;
   if (!swap) return;
   const untouched = swap.paths.filter((path) => !swap.given || swap.given[path] === fingerprintOf(join(top, path)));

@@ -23,14 +23,15 @@ export function lostTests(
   const now = byName(after);
   const onNewCode = byName(oldOnNewCode);
   const ran = before.tests.filter(({ status }) => status === "passed" || (status === "failed" && !wasGreen));
-  const gone = ran.filter(({ name }) => !now.has(name));
+  const notPassing = ran.filter(({ name }) => now.get(name)?.status !== "passed");
+  const gone = notPassing.filter(({ name }) => !now.has(name));
   const isSound = ({ name, status }: TestCase): boolean =>
     status === "passed" || onNewCode.get(name)?.status === "passed";
-  const areRenamed = gone.every(isSound) && newPasses(before, after) >= gone.length;
+  const areRenamed = gone.length > 0 && gone.every(isSound) && newPasses(before, after) >= gone.length;
 
-  const tests = ran.flatMap(({ name, file }): Loss[] => {
+  const tests = notPassing.flatMap(({ name, file }): Loss[] => {
     const status = now.get(name)?.status;
-    if (status === "passed" || (!status && areRenamed)) return [];
+    if (!status && areRenamed) return [];
     return [{ name, file, fate: status === "failed" ? "failing" : status ?? "gone" }];
   });
   return [...tests, ...lostFiles(before, after ?? NO_TESTS, wasGreen)];
@@ -38,7 +39,7 @@ export function lostTests(
 
 function lostFiles(before: TestReport, after: TestReport, wasGreen: boolean): Loss[] {
   const wasBroken = new Set(before.broken.map(({ file }) => file));
-  const emptied = wasGreen ? [] : [...wasBroken].filter(isEmptied(before, after));
+  const emptied = wasGreen || wasBroken.size === 0 ? [] : [...wasBroken].filter(isEmptied(before, after));
   const broken = after.broken.map(({ file }) => file).filter((file) => !wasBroken.has(file));
   // An old sign is the project's habit, unless it is all that the baseline was red for.
   const habits = wasGreen || failuresIn(before).length > 0 ? before.unfinished : [];
@@ -105,5 +106,7 @@ function newPasses(before: TestReport, after: TestReport | null): number {
 }
 
 function byName(report: TestReport | null): Map<string, TestCase> {
-  return new Map(report?.tests.map((test) => [test.name, test]));
+  const tests = new Map<string, TestCase>();
+  for (const test of report?.tests ?? []) tests.set(test.name, test);
+  return tests;
 }
