@@ -27,6 +27,8 @@ export interface RunOptions extends Pick<CheckOptions, "timeoutSeconds" | "keepE
   /** Where the proxy that an agent is given finds its fleet and ledger. */
   registry?: string;
   data?: string;
+  /** A role or an endpoint to ask in place of the executor role. */
+  model?: string;
   insist?: boolean;
   holdOnFail?: boolean;
   /** Runs the commands that the planner wrote, unseen. */

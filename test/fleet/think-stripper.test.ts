@@ -32,6 +32,13 @@ test.each([
   expect(strip([...text], true)).toBe(shown);
 });
 
+test.each([
+  '```js\nconst FENCE = "```";\nconst TAGS = "<think>a</think>";\n```\n',
+  "```md\n```xml\n<think>a</think>\n```\n<think>b</think>\n```\n",
+])("a fence in the file %j does not expose its tags", (file) => {
+  expect(strip([...`${file}<think>c</think>End`])).toBe(`${file}End`);
+});
+
 test("shows an answer as it arrives", () => {
   const stripper = new ThinkStripper(false);
   expect(["<think>a</think>", "One", " <", "b>"].map((piece) => stripper.push(piece))).toEqual(["", "One", " ", "<b>"]);

@@ -69,7 +69,7 @@ export function readEvent(json: string): HookEvent {
   const name = event.source === "compact" ? "" : asString(event.hook_event_name ?? event.type);
   return {
     // Claude Code's status line names no event.
-    kind: KINDS[name as keyof typeof KINDS] ?? (event.workspace ? "status" : "other"),
+    kind: Object.hasOwn(KINDS, name) ? KINDS[name as keyof typeof KINDS] : event.workspace ? "status" : "other",
     conversation: asString(event.session_id ?? event["thread-id"]),
     cwd: asString(event.cwd),
     model: asString(event.model),
@@ -78,7 +78,7 @@ export function readEvent(json: string): HookEvent {
     hasBackgroundTasks: Array.isArray(event.background_tasks) && event.background_tasks.length > 0,
     canHold: event.can_hold !== false,
     canAllow: "prompt_id" in event,
-    headlessArgs: Array.isArray(event.headless_args) ? event.headless_args.map(String) : undefined,
+    headlessArgs: Array.isArray(event.headless_args) ? event.headless_args.map(asString) : undefined,
   };
 }
 

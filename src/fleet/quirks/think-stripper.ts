@@ -19,6 +19,11 @@ export class ThinkStripper {
   #backticks = 0;
   /** How many backticks opened the code that the text is in. */
   #code = 0;
+  /** The code has run over a line end, so only a fence at the start of a line can close it. */
+  #isBlock = false;
+  /** The fences with a language that are open inside the block. */
+  #nested = 0;
+  #isLineBlank = true;
 
   constructor(startsInThink: boolean) {
     this.#span = startsInThink ? "" : undefined;
@@ -76,9 +81,17 @@ export class ThinkStripper {
       this.#backticks += piece.length;
       return;
     }
+    const mayClose = this.#backticks >= this.#code;
     if (this.#code === 0) this.#code = this.#backticks;
-    else if (this.#backticks >= this.#code) this.#code = 0;
+    else if (mayClose && !this.#isBlock) this.#code = 0;
+    else if (mayClose && this.#isLineBlank) {
+      if (/^\w/.test(piece)) this.#nested++;
+      else if (this.#nested > 0) this.#nested--;
+      else this.#code = 0;
+    }
+    this.#isLineBlank = piece === "\n" || (this.#isLineBlank && this.#backticks === 0 && !piece.trim());
     this.#backticks = 0;
     if (piece === "\n" && this.#code < FENCE_LENGTH) this.#code = 0;
+    this.#isBlock = this.#code > 0 && (this.#isBlock || piece === "\n");
   }
 }

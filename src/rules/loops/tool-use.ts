@@ -1,11 +1,13 @@
 // One tool call with its result: whether two are the same, and whether one failed, waited or passed.
 // Every request is read, and nearly none loops, so all that costs time is worked out only when it is asked for.
-import { isObject, parseJson } from "../../base/json.ts";
+import { asString, isObject, parseJson } from "../../base/json.ts";
 
 /** Arguments that label a call or bound its wait, and do not change what it does. */
 const LABELS = new Set(["description", "justification", "task_progress", "timeout", "timeout_ms", "yield_time_ms"]);
 /** Longer arguments are a file's content, not a command that is run again and again. */
 const MAX_COMMAND_CHARACTERS = 1000;
+/** Arguments that nest deeper are taken to differ. */
+const MAX_DEPTH = 64;
 
 /** What differs between two runs of one command. Other digits stay: "3 failed" and "2 failed" differ. */
 const VOLATILE = new RegExp(
@@ -66,7 +68,7 @@ export class ToolUse {
     }
     const given = this.#arguments();
     const command = isObject(given) ? given.command ?? given.cmd : given;
-    if (Array.isArray(command)) return command.join(" ");
+    if (Array.isArray(command)) return command.map(asString).join(" ");
     return typeof command === "string" && command.length <= MAX_COMMAND_CHARACTERS ? command : undefined;
   }
 
@@ -125,8 +127,14 @@ function isSameLine(a: string, b: string): boolean {
   return a === b || a.replace(VOLATILE, "") === b.replace(VOLATILE, "");
 }
 
-function isSameValue(a: unknown, b: unknown): boolean {
-  if (!isObject(a) || !isObject(b)) return a === b || (Array.isArray(a) && JSON.stringify(a) === JSON.stringify(b));
+/** In a list, a field such as `description` is content and no label. */
+function isSameValue(a: unknown, b: unknown, depth = 0, isListed = false): boolean {
+  if (a === b) return true;
+  if (depth > MAX_DEPTH) return false;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => isSameValue(item, b[index], depth + 1, true));
+  }
+  if (!isObject(a) || !isObject(b)) return false;
   return [...Object.keys(a), ...Object.keys(b).filter((name) => !(name in a))]
-    .every((name) => LABELS.has(name) || isSameValue(a[name], b[name]));
+    .every((name) => (!isListed && LABELS.has(name)) || isSameValue(a[name], b[name], depth + 1, isListed));
 }

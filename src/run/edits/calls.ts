@@ -110,7 +110,14 @@ function editsOf(input: JsonObject, known: KnownFiles): Edit[] {
 
   if (search !== undefined && replacement !== undefined) {
     const path = pathNamed("", named, known);
-    return [replaceText({ path, search, replacement, isEverywhere: /^true$/i.test(`${input.replace_all}`) }, file)];
+    return [
+      replaceText({
+        path,
+        search,
+        replacement,
+        isEverywhere: input.replace_all === true || /^true$/i.test(asString(input.replace_all)),
+      }, file),
+    ];
   }
   if (content === undefined || asString(input.command) === "insert") return [];
   const lines = linesOf(content);

@@ -16,10 +16,14 @@ const NO_PLAIN_RUN = /^(?:-h|--(?:help|list|no-run|format|message-format))(?:=|$
 const QUIET = /^(?:-q|--quiet)$/;
 const STATUS = /^ +(?:Blocking|Compiling|Doc-tests|Download\w+|Finished|Locking|Running|Updating) /;
 /** `     Running unittests src/lib.rs (target/debug/deps/sum-3f2a)` or `   Doc-tests sum` */
-const TARGET = /^ +(?:Running (?:unittests )?(.+) \(.*\/([\w-]+)-\w+\)|Doc-tests (\S+))$/m;
+const TARGET = /^ +(?:Running (?:unittests )?(.{1,500}) \(.{0,1000}\/([\w-]+)-\w+\)|Doc-tests (\S+))$/m;
 /** `test tests::adds ... ok` or `test src/lib.rs - add (line 3) ... FAILED`. Output can come before the last word. */
-const TEST = /test ([\p{L}\w:#]+(?: - should panic)?|\S+ - .*?\(line \d+\).*?) \.\.\. (ok|FAILED|ignored)?/gu;
+const TEST =
+  /test ([\p{L}\w:#]+(?: - should panic)?|\S+ - .{0,500}?\(line \d+\).{0,30}?) \.\.\. (ok|FAILED|ignored)?/gu;
 const DOC_TEST = /^(\S+) - (.*?) ?\(line (\d+)\)(.*)/;
+const LOG_START = /^(?:failures|successes):\n\n---- /m;
+/** The list of names that follows the logs, and the total. */
+const LOGS_END = /^failures:\n(?: {4}.*\n)+\ntest result: FAILED|^successes:\n(?: {4}.*\n)+\ntest result: ok/m;
 const MARKS: Record<string, string> = { ok: ".", FAILED: "F", ignored: "i" };
 
 export function cargoTest(args: string[]): Relay | undefined {
@@ -35,13 +39,25 @@ export function cargoTest(args: string[]): Relay | undefined {
       output += line;
       return { shown: isQuiet ? quietly(line) : line };
     },
-    end() {
-      const workspace = workspaceOf(args);
-      const [building = "", ...targets] = plainText(output).split(/^(?= +(?:Running|Doc-tests) )/m);
-      const results = targets.flatMap((text) => entriesOf(text, workspace));
-      return { entries: [...compileErrors(building, workspace), ...results] };
-    },
+    end: () => ({ entries: readCargoOutput(output, workspaceOf(args)) }),
   };
+}
+
+export function readCargoOutput(output: string, workspace: Workspace): JournalEntry[] {
+  const [building = "", ...targets] = partsOf(plainText(output));
+  return [...compileErrors(building, workspace), ...targets.flatMap((text) => entriesOf(text, workspace))];
+}
+
+/** What came before the first target, then each target's part. A test's log may hold the output of another cargo. */
+function partsOf(output: string): string[] {
+  const parts = [""];
+  let isInLogs = false;
+  for (const piece of output.split(/^(?= +(?:Running|Doc-tests) )/m)) {
+    if (!isInLogs && /^ +(?:Running|Doc-tests) /.test(piece)) parts.push(piece);
+    else parts[parts.length - 1] += piece;
+    isInLogs = (isInLogs || LOG_START.test(piece)) && !LOGS_END.test(piece);
+  }
+  return parts;
 }
 
 function quietly(line: string): string {

@@ -27,8 +27,17 @@ export function goTest(args: string[]): Relay | undefined {
   const flagsStart = args[1] === "-C" ? 3 : at + 1;
   const flags = [...args, ...(Deno.env.get("GOFLAGS") ?? "").split(" ")];
   const has = (flag: string): boolean => flags.some((word) => new RegExp(`^--?${flag}(?:=true)?$`).test(word));
-  const [wantsJson, isVerbose] = [has("json"), has("(?:test\\.)?v")];
   const folderOf = packageFolders(args.includes("-C") ? args[args.indexOf("-C") + 1]! : ".");
+  return {
+    argv: ["go", ...args.toSpliced(flagsStart, 0, "-json")],
+    ...goEventReader({ wantsJson: has("json"), isVerbose: has("(?:test\\.)?v"), folderOf }),
+  };
+}
+
+/** Reads what `go test -json` prints, and shows what the user's own flags would have. */
+export function goEventReader(
+  { wantsJson, isVerbose, folderOf }: { wantsJson: boolean; isVerbose: boolean; folderOf(name: string): string },
+): Omit<Relay, "argv"> {
   const packages = new Map<string, GoPackage>();
   const builds = new Map<string, string>();
   let anyFailed = false;
@@ -63,11 +72,7 @@ export function goTest(args: string[]): Relay | undefined {
     return { shown: shown(plainOutput(found, failed)), entries: entriesOf(found, failed, folderOf(name), built) };
   }
 
-  return {
-    argv: ["go", ...args.toSpliced(flagsStart, 0, "-json")],
-    read,
-    end: () => anyFailed && !wantsJson ? { shown: "FAIL\n" } : {},
-  };
+  return { read, end: () => anyFailed && !wantsJson ? { shown: "FAIL\n" } : {} };
 }
 
 function entriesOf({ output, tests }: GoPackage, failed: boolean, folder: string, buildErrors: string): JournalEntry[] {

@@ -54,7 +54,7 @@ export function reportOf(journals: string[], cwd: string): TestReport | null {
     if (!entries.some(({ finished }) => finished)) {
       const where = opening.file ? ` in ${pathOf(asString(opening.file))}` : "";
       const exit = entries.findLast((entry) => "exit" in entry)?.exit;
-      const how = exit === undefined ? "was ended" : `exited with ${Number(exit)}`;
+      const how = typeof exit === "number" ? `exited with ${exit}` : "was ended";
       report.unfinished.push(`${runner} ${how} before it had finished${where}`);
     }
   }

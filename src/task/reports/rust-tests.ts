@@ -8,9 +8,9 @@ export interface RustItem {
 }
 
 /** Comments, raw strings, strings and characters: wherever a brace is no brace. */
-const NOT_CODE = /\/\/.*|\/\*[^]*?\*\/|\bb?r(#*)"[^]*?"\1|"(?:\\[^]|[^"\\])*"|'(?:\\.[^']*|[^'\\])'/gu;
-/** `#[cfg(test)] mod tests` or `#[test] async fn adds`: the attributes, the kind and the name. */
-const ITEM = /((?:#\[[^\]]*\]\s*)*)(?:\bpub(?:\([^)]*\))?\s+)?(?:\basync\s+)?\b(mod|fn)\s+(\w+)/g;
+const NOT_CODE = /\/\/.*|\/\*[^]*?(?:\*\/|$)|\bb?r(#*)"[^]*?(?:"\1|$)|"(?:\\[^]|[^"\\])*"?|'(?:\\.[^']*|[^'\\])'/gu;
+/** `#[cfg(test)] mod tests` or `#[test] async fn adds`: the attributes, the kind and the name. Or just attributes. */
+const ITEM = /((?:#\[[^\]]*\]\s*)*)(?:\bpub(?:\([^)]*\))?\s+)?(?:\basync\s+)?\b(mod|fn)\s+(\w+)|(?:#\[[^\]]*\]?\s*)+/g;
 /** `#[test]`, `#[tokio::test]`, `#[rstest]`, `#[cfg(test)]` or `#[cfg(all(test, unix))]`. */
 const TEST_ATTRIBUTE = { fn: /#\[(?:\w+::)*(?:rs)?test\b/, mod: /#\[cfg\((?:all\()?test\b/ };
 /** A run of doc comments, then any attributes, then the line that they document up to its arguments or body. */
@@ -22,7 +22,7 @@ export function rustTestsOf(source: string): RustItem[] {
   const code = source.replace(NOT_CODE, (text) => " ".repeat(text.length));
   const parts: RustItem[] = [];
   for (const { 1: attributes = "", 2: kind, 3: name = "", index: start } of code.matchAll(ITEM)) {
-    if (start < (parts.at(-1)?.end ?? 0)) continue;
+    if (!kind || start < (parts.at(-1)?.end ?? 0)) continue;
     const isTest = kind === "fn"
       ? TEST_ATTRIBUTE.fn.test(attributes)
       : TEST_ATTRIBUTE.mod.test(attributes) || /^tests?$/.test(name);

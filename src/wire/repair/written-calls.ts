@@ -44,7 +44,7 @@ export function findWrittenCalls(text: string, tools: OfferedTools): Rescue | un
   const answer = afterReasoning(text).trimStart();
   // JSON with no tag is a call only if the model said nothing else.
   const unfenced = ONE_FENCE.exec(answer.trimEnd())?.[1] ?? answer;
-  const calls = new CallParser(unfenced, tools).all();
+  const calls = answer.startsWith("</") ? undefined : new CallParser(unfenced, tools).all();
   if (calls) return { written: answer, calls };
 
   const opener = answer.matchAll(CODE_OR_OPENER).find((match) => match[2]);
