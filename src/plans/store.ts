@@ -13,6 +13,7 @@ import { type PlanRecord, removeRecord, writeRecord } from "./record.ts";
 import { type Actor, assertMove, type Lane, LANES, pathOf, placeIn, placeOf, type PlanPlace } from "./rules/lanes.ts";
 import { type Note, NOTE_TITLES } from "./rules/notes.ts";
 import { MAX_PLAN_BYTES, type Plan, readPlan } from "./rules/plan.ts";
+import { hasSpares, withSpares } from "./spares.ts";
 import { assertAttended } from "./unattended.ts";
 import { settleWorktrees } from "./worktrees/home.ts";
 
@@ -21,19 +22,28 @@ const MAX_NOTE = 50_000;
 /** The root whose `.plans/` holds the plans. The other functions of this folder take it as `root`. */
 export function plansRoot(folder = "."): string {
   const root = mainCheckout(folder);
+  // A clean takes the whole folder if git tracks nothing in it.
+  if (!statOf(join(root, ".plans"), Deno.lstatSync) && hasSpares(root)) {
+    Deno.mkdirSync(join(root, ".plans"), { recursive: true });
+  }
   if (!statOf(join(root, ".plans"))?.isDirectory) {
     throw new AnchorError(`There is no .plans/ folder in ${root}. Run "anchor init" there to create it.`);
   }
   // Every way to a plan's branch starts here, and git's answers about it are wrong until this is done.
-  settleWorktrees(root, (note) => console.error("%s", marked(note)));
+  settleWorktrees(root, tell);
   return root;
+}
+
+/** For what is mended on the way, whichever command it is that finds it. */
+function tell(note: string): void {
+  console.error("%s", marked(note));
 }
 
 /** Runs `change` under the lock on `.plans/`. The lock is the kernel's, so a process that dies cannot leave it held. */
 export async function locked<Result>(root: string, change: () => Result | Promise<Result>): Promise<Result> {
   using folder = Deno.openSync(join(root, ".plans"));
   await folder.lock(true);
-  return await change();
+  return await withSpares(root, change, tell);
 }
 
 /**
