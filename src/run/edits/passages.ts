@@ -57,7 +57,7 @@ export function splitReply(reply: string[], known: KnownFiles): { passages: Pass
       index--;
       continue;
     }
-    if (isThinking) continue;
+    if (isThinking || isFalseStart(lines.slice(index, index + 3), known)) continue;
     const code = fenced(lines, index, above, known) ?? unfenced(lines, index);
     if (!code) {
       above.push(line);
@@ -76,6 +76,11 @@ export function splitReply(reply: string[], known: KnownFiles): { passages: Pass
 /** The last line of prose that says anything. */
 export function captionOf(above: string[]): string {
   return above.findLast((line) => line.trim()) ?? "";
+}
+
+/** A fence that is opened above the path, and then again below it. */
+function isFalseStart([first = "", label = "", again]: string[], known: KnownFiles): boolean {
+  return first === again && /^```\w+$/.test(first) && known.files.has(label);
 }
 
 /** A path in a fence of its own, just above the fence that it names. */

@@ -12,6 +12,8 @@ const PYTHON_FRAME =
 const GO_FRAME = /^\S.*\n\t.*(?:\/src\/(?:testing|runtime|reflect)|\/pkg\/mod)\/.*(?:\n|$)/gm;
 /** `   2: core::panicking::assert_failed`, with `at /rustc/59807616/library/core/src/panicking.rs:394:5` under it. */
 const RUST_FRAME = /^ +\d+: .*\n +at .*(?:\/rustc|\/rustlib|\/registry\/src)\/.*(?:\n|$)/gm;
+/** `      ~~~~^^^^^`, with which Python underlines most lines of a traceback. It costs a model many tokens. */
+const UNDERLINE = /^ {4,}[~^]{3,}\n/gm;
 
 /** Without colours, other control characters or carriage returns. */
 export function plainText(output: string): string {
@@ -20,7 +22,7 @@ export function plainText(output: string): string {
 
 /** Plain text without dependencies' stack frames, and with paths that start at `cwd`. */
 export function plainMessage(message: string, cwd: string): string {
-  const own = [JS_FRAME, PYTHON_FRAME, GO_FRAME, RUST_FRAME].reduce(
+  const own = [JS_FRAME, PYTHON_FRAME, GO_FRAME, RUST_FRAME, UNDERLINE].reduce(
     (text, frame) => text.replace(frame, ""),
     plainText(message),
   );

@@ -44,6 +44,7 @@ test.each([
   ["a start line", block(`:start_line:2\n-------\n${WAS}`, NOW)],
   ["a wrong start line", block(`:start_line:40\n:end_line:41\n-------\n${WAS}`, NOW)],
   ["line numbers", block(`2 | ${WAS}`, `2 | ${NOW}`)],
+  ["a fence that is opened twice", `'''js\nsrc/a.js\n'''js\n${NEW}'''\n\nThen:\n\n'''js\n$ npm test\n'''`],
   ["write_to_file", `<write_to_file>\n<path>src/a.js</path>\n<content>\n${NEW}</content>\n</write_to_file>`],
   ["replace_in_file", `<replace_in_file>\n<path>src/a.js</path>\n<diff>\n${FIX}</diff>\n</replace_in_file>`],
   ["a call in a fence", `'''xml\n<apply_diff>\n<path>src/a.js</path>\n<diff>\n${FIX}</diff>\n</apply_diff>\n'''`],
