@@ -85,3 +85,17 @@ export function autoRole(text: string, hasEndpoint: (role: Role) => boolean): Cl
   if (role === "executor" || hasEndpoint(role)) return { role, reason };
   return { role: "executor", reason: `${reason}, but no endpoint has the ${role} role` };
 }
+
+/** "the model fleet", "endpoints.yaml", "which tier", "routes cheap models", but not a web app's routes and endpoints */
+const ROUTING = new RegExp(
+  String.raw`\b(?:endpoints\.ya?ml|(?:anchor|model|llm) (?:fleet|routing|tiers?)|preferred models|which (?:tier|llm)|` +
+    String
+      .raw`(?:rout(?:e|es|ed|ing)|fleet|escalat\w+)\b[^.\n]{0,60}\b(?:tiers?|llms?|(?:cheap|local|small|strong)\w* models?)|` +
+    String.raw`(?:the|our) fleet(?:'s)? (?:endpoints?|models?|summary))\b`,
+  "i",
+);
+
+/** Whether a task is about which model gets which work. Only such a task's executor is told of the fleet. */
+export function isAboutRouting(text: string): boolean {
+  return ROUTING.test(text);
+}

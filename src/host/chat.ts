@@ -30,6 +30,8 @@ export interface ModelRequest {
   tier?: Tier;
   /** The most tokens that the reply may have. */
   outputCap?: number;
+  /** Passes over the endpoints whose window is smaller, if the tier has another. */
+  minWindow?: number;
   signal?: AbortSignal;
   /** Called as the reply grows, with its text so far. */
   onText?(text: string, place: Place): void;
@@ -129,13 +131,17 @@ export async function measure(
 
 function post(
   client: ProxyClient,
-  { model, messages, task, tier, signal }: ModelRequest,
+  { model, messages, task, tier, minWindow, signal }: ModelRequest,
   path: string,
   fields: object,
 ): Promise<Response> {
   return client.fetch((task ? taskPrefix(task) : "") + path, {
     method: "POST",
-    headers: { "content-type": "application/json", ...(tier && { "x-anchor-tier": tier }) },
+    headers: {
+      "content-type": "application/json",
+      ...(tier && { "x-anchor-tier": tier }),
+      ...(minWindow && { "x-anchor-min-window": String(minWindow) }),
+    },
     body: JSON.stringify({ model, messages, ...fields }),
     signal,
   });

@@ -31,8 +31,8 @@ export const taskTools = [
     name: "preflight_check",
     description: "Run the six pre-flight checks on a task spec's text.",
     input: { task_spec: z.string(), target },
-    call: async ({ task_spec, target }, { client }) =>
-      await preflightSpec(readSpec(task_spec), target ? await targetOf(await client(), target) : {}),
+    call: async ({ task_spec, target }, { root, client }) =>
+      await preflightSpec(readSpec(task_spec), target ? await targetOf(await client(), target) : {}, root),
   }),
   tool({
     name: "scope_check",

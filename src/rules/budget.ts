@@ -22,6 +22,11 @@ export type Fit =
 /** The model's own tokenizer may count this much more than ours, and some servers refuse a cap that overshoots. */
 const TOKENIZER_MARGIN = 0.1;
 
+/** How much of a window Anchor's own prompts may take. The rest is for the reply. */
+export const PROMPT_SHARE = 0.8;
+/** Less of the code than this is of no use as an excerpt. */
+export const MIN_EXCERPT_TOKENS = 500;
+
 /** The smallest of the limits that are set. */
 export function tightest(...limits: (number | null | undefined)[]): number | undefined {
   const smallest = limits.reduce<number>((least, limit) => Math.min(least, limit ?? Infinity), Infinity);

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { AnchorError } from "../base/errors.ts";
 import { fenced } from "../base/fenced.ts";
 import { readReply } from "../base/markdown.ts";
+import { entryAt } from "../code/files.ts";
+import { Explorer } from "../host/explorer.ts";
 import { openDraft } from "../plans/drafts.ts";
 import { coordinate, misfit, type Worker } from "../plans/rules/fit.ts";
 import { readPlan } from "../plans/rules/plan.ts";
@@ -13,20 +15,21 @@ import { preferredOrchestrator, readConventions } from "../system/conventions.ts
 import { projectText } from "../system/doctrine.ts";
 import { mainCheckout } from "../system/root.ts";
 import { transcriptPath } from "./archive.ts";
-import { isCutOff, type RoleContext, type RoleOptions } from "./context.ts";
+import { isCutOff, type RoleContext, type RoleOptions, type TaskRequest } from "./context.ts";
 import { Halt } from "./halt.ts";
 import { planWork } from "./jobs.ts";
-import { entryAt, listFiles } from "./tree/files.ts";
+import { noteLookups, openCodebase, sizingOf } from "./tree/access.ts";
 
-const MAX_FILES_LISTED = 300;
+const STEPS_HEADING = /^#+ *steps\b/im;
 
 const INSTRUCTIONS = `You are the planner. Turn the goal into a plan. Write no code, and reply with the plan alone.
 
-Each row of Steps goes to a separate executor. It cannot run commands or open files: it sees only the plan's Goal and \
-Context, its own row, the files under Touches, and small files that the row names by path.
+Each row of Steps goes to a separate executor, which cannot run commands. It starts from the plan's Goal and Context, \
+its own row, the files under Touches, and small files that the row names by path.
 
 - Use as few steps as the goal needs, each with one concern.
-- Touches lists every file that the step creates, changes or deletes, each in backticks. Prefer files to folders.
+- Touches lists every file that the step creates, changes or deletes, each in backticks. Prefer files to folders. \
+A file that is too large for its executor is shown in part, so name the part, as in \`path#symbol\`.
 - Verify by is one shell command in backticks. It must exit 0 right after that step, and fail if the step was not \
 done. It only checks: it installs, downloads and deletes nothing. Never pipe it to tail or add "|| true".
 - Route to is the cheapest tier in the fleet that can do the step.`;
@@ -55,15 +58,30 @@ export async function askForPlan(context: PlannerContext, brief: Brief): Promise
   const { root, verify } = context.options;
   const task = await taskIdOf(`plan ${brief.goal}`, brief.slug);
   const model = await choosePlanner(context, brief.fleet);
-  const request = await planRequest(context, brief);
+  const subject = [brief.goal, brief.source ?? ""];
+  const explorer = new Explorer(
+    await openCodebase(context, subject),
+    subject.join("\n"),
+    sizingOf(context, brief.fleet),
+  );
 
   return await context.work({ role: "planner", id: task, title: `Plan: ${brief.goal}` }, async () => {
     let fault = "";
     let usable: string | undefined;
     for (const attempt of [1, 2]) {
-      const content = fault ? `${request}\n\n# Your last plan was refused\n\n${fault}` : request;
-      const messages = [{ role: "system", content: INSTRUCTIONS }, { role: "user", content }] as const;
-      const reply = await context.ask(`plan ${attempt}`, { model, task, messages: [...messages] });
+      const reply = await explorer.ask({
+        requestOf: (project): TaskRequest => ({
+          model,
+          task,
+          messages: [
+            { role: "system", content: INSTRUCTIONS },
+            { role: "user", content: planRequest(context, brief, { project, fault }) },
+          ],
+        }),
+        send: (request) => context.ask(`plan ${attempt}`, request),
+        isAnswer: (reply) => STEPS_HEADING.test(planIn(reply)),
+        onLookups: (lookups) => noteLookups(context, lookups),
+      });
       const text = planIn(context.secrets.unmask(reply.text));
       fault = isCutOff(reply) ? "The reply was cut off before the plan ended." : await faultIn(text, { root, verify });
       if (!fault) usable = text;
@@ -97,7 +115,11 @@ async function choosePlanner(context: PlannerContext, { endpoints, roles }: Endp
   return worker && preferred ? worker.agentId : "planner";
 }
 
-async function planRequest({ options }: PlannerContext, { goal, fleet, history, source }: Brief): Promise<string> {
+function planRequest(
+  { options }: PlannerContext,
+  { goal, fleet, history, source }: Brief,
+  { project, fault }: { project: string; fault: string },
+): string {
   const { root, verify } = options;
   const parts = {
     "The goal": goal,
@@ -106,28 +128,18 @@ async function planRequest({ options }: PlannerContext, { goal, fleet, history, 
       `${fenced(verify)}\nIt must pass at the end. Use exactly this as Verify by in each step after which it can pass.`,
     "What became of the last plan": history,
     "The project's conventions": readConventions(root),
-    "The project's files": outline(await listFiles(root)),
+    "The project's files": project,
     "The fleet": fleet.endpoints.map(({ summary }) => summary).join("\n"),
     "The plan's format": fenced(projectText(root, "plan")),
+    "Your last plan was refused": fault,
   };
   return Object.entries(parts).flatMap(([title, text]) => text ? `# ${title}\n\n${text.trim()}` : []).join("\n\n");
-}
-
-/** Every path or, in a large project, the paths down to the depth that fits, and a count for each folder there. */
-function outline(paths: string[]): string {
-  for (let depth = 8;; depth--) {
-    const groups = Map.groupBy(paths, (path) => path.split("/", depth).join("/"));
-    if (groups.size > MAX_FILES_LISTED && depth > 1) continue;
-    const lines = [...groups].map(([name, held]) => held[0] === name ? name : `${name}/ (${held.length} files)`);
-    const more = lines.length > MAX_FILES_LISTED ? [`and ${lines.length - MAX_FILES_LISTED} more`] : [];
-    return [...lines.slice(0, MAX_FILES_LISTED), ...more].join("\n");
-  }
 }
 
 /** The plan in a reply, without the model's thoughts or a fence around the whole. */
 function planIn(reply: string): string {
   const { lines, blocks } = readReply(reply);
-  const wrapper = blocks.find(({ kind, text }) => kind === "fence" && /^#+ *steps\b/im.test(text));
+  const wrapper = blocks.find(({ kind, text }) => kind === "fence" && STEPS_HEADING.test(text));
   return `${(wrapper?.text ?? lines.join("\n")).trim()}\n`;
 }
 

@@ -5,6 +5,7 @@ import { markedJson } from "../base/text.ts";
 import type { EndpointList } from "../proxy/api.ts";
 import { realPath } from "../system/files.ts";
 import { commitOf } from "../system/git.ts";
+import { testCommandOf } from "../system/test-command.ts";
 import { readTree } from "../task/changes.ts";
 import { requireTop } from "../task/gate.ts";
 import { startTask } from "../task/start.ts";
@@ -16,6 +17,7 @@ import { commitStep, requireCommittable } from "./commit.ts";
 import { RoleContext, type RunContext } from "./context.ts";
 import { AgentExecutor } from "./executor/agent.ts";
 import { BuiltInExecutor } from "./executor/built-in.ts";
+import { earlierSteps } from "./executor/earlier-steps.ts";
 import type { Executor } from "./executor/executor.ts";
 import { startingTier } from "./executor/routing.ts";
 import { Halt, haltOf } from "./halt.ts";
@@ -36,8 +38,9 @@ import { checkWhole, takeWholeBaseline } from "./whole.ts";
  * result, and is recorded.
  */
 export async function run(given: RunOptions): Promise<RunResult> {
-  const options = { ...given, root: Deno.realPathSync(given.root) };
-  const { root, source } = options;
+  const { source } = given;
+  const root = Deno.realPathSync(given.root);
+  const options = { ...given, root, verify: given.verify ?? ("goal" in source ? testCommandOf(root) : undefined) };
   requireTop(root);
   const start = "goal" in source ? source.goal : source.work;
   using checkpoint = new Checkpoint(root, await runName(options), options);
@@ -198,9 +201,11 @@ class Run {
       minTier: agent && job.tier ? startingTier(context, fleet, job.tier) : undefined,
       fresh: context.options.fresh && job === work.jobs[0],
     });
-    return agent
-      ? new AgentExecutor(context, { job, task, fleet, agent })
-      : new BuiltInExecutor(context, { job, task, fleet, edits });
+    if (agent) return new AgentExecutor(context, { job, task, fleet, agent });
+    const earlier = await earlierSteps(context, this.checkpoint, job);
+    const { source } = context.options;
+    const orders = ["goal" in source ? source.goal : "", work.reworks ?? work.criteria];
+    return new BuiltInExecutor(context, { job, task, fleet, edits, earlier, orders });
   }
 
   /**

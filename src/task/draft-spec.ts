@@ -2,8 +2,10 @@
 import instructions from "../../anchor/system-prompts/tuner.md" with { type: "text" };
 import { AnchorError } from "../base/errors.ts";
 import { closeTokens } from "../base/tokens.ts";
-import { askModel } from "../host/chat.ts";
+import { Codebase } from "../code/codebase.ts";
+import { askModel, type ModelRequest } from "../host/chat.ts";
 import type { ProxyClient } from "../host/client.ts";
+import { Explorer } from "../host/explorer.ts";
 import type { Budget } from "../rules/spec/spec.ts";
 import {
   budgetFor,
@@ -13,9 +15,8 @@ import {
   partsOfRequest,
   type SpecParts,
 } from "../rules/spec/writing.ts";
+import { readConventions } from "../system/conventions.ts";
 import { projectText } from "../system/doctrine.ts";
-import { gitRecords } from "../system/git.ts";
-import { findRepository } from "../system/root.ts";
 import { targetOf } from "./preflight.ts";
 import { secretsOf } from "./project-secrets.ts";
 
@@ -37,9 +38,6 @@ export interface DraftSpec {
   notice: string | null;
 }
 
-/** A tuner is a small model with a small window. */
-const MAX_FILE_LIST = 4000;
-
 export async function draftSpec(
   client: ProxyClient,
   { root, request, target, onAsk }: SpecRequest,
@@ -59,38 +57,26 @@ async function tune(
   client: ProxyClient,
   { root, request, template, onAsk }: SpecRequest & { template: string },
 ): Promise<Pick<DraftSpec, "tuner" | "notice"> & { parts?: SpecParts }> {
-  if (!(await client.endpoints()).roles.tuner?.length) {
+  const { roles, endpoints } = await client.endpoints();
+  if (!roles.tuner?.length) {
     return { tuner: null, notice: "No endpoint serves the tuner role, so this is the skeleton." };
   }
   const secrets = await secretsOf(root);
+  const codebase = await Codebase.open(root, { secrets, orders: [readConventions(root) ?? "", request] });
+  const windows = endpoints.map(({ max_context }) => max_context);
   onAsk?.();
-  const { text, endpoint, finishReason } = await askModel(client, {
-    model: "tuner",
-    messages: [
-      { role: "system", content: `${instructions}\n${template}` },
-      {
-        role: "user",
-        content: `Some of the project's files:\n${await likelyFiles(root, request)}\n\nThe request:\n${
-          secrets.mask(request)
-        }`,
-      },
-    ],
+  const { text, endpoint, finishReason } = await new Explorer(codebase, request, { client, windows }).ask({
+    requestOf: (project): ModelRequest => ({
+      model: "tuner",
+      messages: [
+        { role: "system", content: `${instructions}\n${template}` },
+        { role: "user", content: secrets.mask(`# The project's files\n\n${project}\n\n# The request\n\n${request}`) },
+      ],
+    }),
+    send: (request) => askModel(client, request),
+    isAnswer: (reply) => Boolean(partsOfReply(reply).goal),
   });
   const parts = partsOfReply(secrets.unmask(text));
   if (parts.goal && finishReason !== "length") return { parts, tuner: endpoint, notice: null };
   return { tuner: null, notice: `${endpoint} did not reply with a whole spec, so this is the skeleton.` };
-}
-
-/** As many paths as fit, those that share a word with the request first. */
-async function likelyFiles(root: string, request: string): Promise<string> {
-  const files = findRepository(root)
-    ? await gitRecords(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
-    : [];
-  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]{3,}/gu) ?? [];
-  const asked = new Set(wordsOf(request));
-  const ranked = files.filter((path) => !/^\.(?:anchor|plans)\//.test(path))
-    .map((path) => ({ path, shared: wordsOf(path).filter((word) => asked.has(word)).length }))
-    .sort((a, b) => b.shared - a.shared || a.path.length - b.path.length);
-  const list = ranked.map(({ path }) => `${path}\n`).join("").slice(0, MAX_FILE_LIST);
-  return list.slice(0, list.lastIndexOf("\n") + 1).trim() || "(none known)";
 }

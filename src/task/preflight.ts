@@ -1,10 +1,13 @@
 import { AnchorError, Exit } from "../base/errors.ts";
 import { closeTokens, roughTokens } from "../base/tokens.ts";
+import { filesInScope, textAt } from "../code/files.ts";
 import { classify } from "../fleet/classify.ts";
 import type { ProxyClient } from "../host/client.ts";
-import { type Preflight, preflight } from "../rules/spec/preflight.ts";
+import { isSecretFile } from "../rules/secret-files.ts";
+import { type Preflight, preflight, readableScope } from "../rules/spec/preflight.ts";
 import { budgetOf, declaredBudget, type Spec, statementsOf } from "../rules/spec/spec.ts";
 import type { Tier } from "../rules/tiers.ts";
+import { findRepository } from "../system/root.ts";
 
 /** The endpoint that a spec is meant for. */
 export interface SpecTarget {
@@ -18,13 +21,24 @@ export async function targetOf(client: ProxyClient, endpoint: string): Promise<S
   return { tier, model, maxContext: typeof max_context === "number" ? max_context : undefined };
 }
 
-export async function preflightSpec(spec: Spec, target: SpecTarget = {}): Promise<Preflight> {
-  const rough = roughTokens([spec.text]);
+/** With a `root`, the files in scope there count towards the budget. */
+export async function preflightSpec(spec: Spec, target: SpecTarget = {}, root?: string): Promise<Preflight> {
+  const texts = root ? await textsInScope(root, spec) : undefined;
+  const window = Math.min(declaredWindow(spec), target.maxContext ?? Infinity);
   // The tokenizer takes longer to load than all the rest, and matters only near a limit.
-  const isNear = rough * 2 > Math.min(declaredWindow(spec), target.maxContext ?? Infinity);
-  const tokens = isNear ? await closeTokens([spec.text], { model: target.model }) : rough;
+  const sizeOf = async (texts: string[]): Promise<number> => {
+    const rough = roughTokens(texts);
+    return rough * 2 > window ? await closeTokens(texts, { model: target.model, enough: window * 2 }) : rough;
+  };
+  const files = texts && { count: texts.length, tokens: await sizeOf(texts) };
   const isPlanning = classify(statementsOf(spec, "goal").join("\n")).role === "planner";
-  return preflight(spec, { ...target, tokens, isPlanning });
+  return preflight(spec, { ...target, tokens: await sizeOf([spec.text]), files, isPlanning });
+}
+
+async function textsInScope(root: string, spec: Spec): Promise<string[]> {
+  const scope = readableScope(spec);
+  const paths = scope && findRepository(root) ? await filesInScope(root, scope) : [];
+  return paths.flatMap((path) => isSecretFile(path) ? [] : textAt(root, path) ?? []);
 }
 
 /** Throws if a spec fails the pre-flight. Its size is left to the proxy, which holds each prompt to its window. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { closedBy, withoutWarnings } from "../../src/rules/secrets/closed-paths.ts";
+import { closedBy, warnedAgainst } from "../../src/rules/secrets/closed-paths.ts";
 import { withheldFrom } from "../../src/rules/secrets/diff.ts";
 
 const PATHS = ["config/prod.json", "data/people.csv", "src/a.js"];
@@ -23,8 +23,8 @@ test.each([
 ])("%j closes none", (text) => expect(PATHS.filter(closedBy(text))).toEqual([]));
 
 test("a sentence that may warn against a file does not get it shown", () => {
-  expect(withoutWarnings("See a.js. No model is to see b.js. Keep c.js private. Do not modify d.js."))
-    .toBe("See a.js.\nDo not modify d.js.");
+  const isWarnedAgainst = warnedAgainst("See a.js. No model is to see b.js. Keep c.js private. Do not modify d.js.");
+  expect(["a.js", "b.js", "lib/c.js", "d.js"].filter(isWarnedAgainst)).toEqual(["b.js", "lib/c.js"]);
 });
 
 test("a diff loses the lines of a withheld file, also under its old name", () => {

@@ -2,6 +2,7 @@ import { Exit } from "../../base/errors.ts";
 import type { Preflight } from "../../rules/spec/preflight.ts";
 import { describeUnchecked } from "../../rules/spec/unchecked.ts";
 import { TIERS } from "../../rules/tiers.ts";
+import { projectRoot } from "../../system/root.ts";
 import { preflightSpec, targetOf } from "../../task/preflight.ts";
 import { readSpecFile } from "../../task/task.ts";
 import { command } from "../command.ts";
@@ -20,10 +21,8 @@ export default command({
   async run({ args: [path = ""], options }) {
     const spec = readSpecFile(path);
     const target = options.target ? await targetOf(await connectHere(options), options.target) : {};
-    const result = await preflightSpec(spec, {
-      ...target,
-      tier: choiceOption("tier", options.tier, TIERS) ?? target.tier,
-    });
+    const tier = choiceOption("tier", options.tier, TIERS) ?? target.tier;
+    const result = await preflightSpec(spec, { ...target, tier }, projectRoot());
     report(result, options, describe);
     if (result.passed) return Exit.done;
     return result.items.find(({ status }) => status === "FAIL")?.item === "budget" ? Exit.budget : Exit.failed;

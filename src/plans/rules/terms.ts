@@ -1,6 +1,7 @@
 // The tasks that a plan gives its executors: one for each step, and one for a reviewer's notes.
 import { AnchorError } from "../../base/errors.ts";
 import { fenced } from "../../base/fenced.ts";
+import { isPart, pointersIn, pointerText } from "../../code/pointers.ts";
 import { ROLE_MAP, roleViolations } from "../../rules/roles.ts";
 import { allOf } from "../../rules/spec/shell.ts";
 import { hasTodo } from "../../rules/spec/preflight.ts";
@@ -29,6 +30,8 @@ export function stepTerms(plan: Plan, step: Step, verify: string | undefined): F
   if (!command) throw fault('has no command under "Verify by". Start it with one in backticks, or pass --verify.');
 
   const background = paragraphs(textOf(plan, "goal"), textOf(plan, "context"));
+  // The scope is of whole files, so what Touches says of their parts would otherwise be lost.
+  const parts = pointersIn(step.touches).filter(isPart).map((pointer) => `\`${pointerText(pointer)}\``);
   const source = sourceOfStep(plan, step);
   return termsFrom({
     name: `step ${step.number} of ${plan.name}`,
@@ -36,6 +39,7 @@ export function stepTerms(plan: Plan, step: Step, verify: string | undefined): F
     goal: step.task,
     context: paragraphs(
       background && `This is step ${step.number} of a plan. Do only this step. The plan:\n${fenced(background)}`,
+      parts.length > 0 ? `The parts to change: ${parts.join(", ")}` : "",
       source && `The items that the step cites:\n${fenced(source)}`,
       saidSince(plan),
     ),

@@ -45,9 +45,13 @@ export function closedBy(text: string): (path: string) => boolean {
   return scopeMatcher({ entries: [], generated: patterns.filter(Boolean) });
 }
 
-/** The text without the sentences that may warn against a file. Only files that the rest names are shown unasked. */
-export function withoutWarnings(text: string): string {
-  return sentencesOf(text).filter((sentence) => !WARY.test(sentence)).join("\n");
+/** Tells whether a sentence may warn against a file. Such a file is shown only if it is in scope. */
+export function warnedAgainst(text: string): (path: string) => boolean {
+  const words = sentencesOf(text).filter((sentence) => WARY.test(sentence)).join(" ").split(
+    /[\s`"'(),;:，。、：（）]+/,
+  );
+  const named = new Set(words.map((word) => word.replace(/^\.\/|\.$/g, "")));
+  return (path) => named.has(path) || named.has(path.slice(path.lastIndexOf("/") + 1));
 }
 
 /** A sentence's end, a cell's, or a line end before an item, a blank or a new sentence. A wrapped line goes on. */

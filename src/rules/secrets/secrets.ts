@@ -5,19 +5,24 @@ export const BLANK = "[redacted]";
 const NUMBERED_BLANK = /\[redacted:(\d+)\]/g;
 
 export class Secrets {
-  readonly #known: string[];
+  readonly #known: Set<string>;
   readonly #secretsIn: (text: string) => string[];
   /** What `mask` has taken out, by number. */
   readonly #masked: string[] = [];
 
   private constructor(values: readonly string[], secretsIn: (text: string) => string[]) {
-    this.#known = [...new Set(values.flatMap(spellingsOf))];
+    this.#known = new Set(values.flatMap(spellingsOf));
     this.#secretsIn = secretsIn;
   }
 
   /** The shapes are loaded here, and not at start-up, because most commands and calls store no text. */
   static async of(values: readonly string[] = []): Promise<Secrets> {
     return new Secrets(values, (await import("./shapes.ts")).secretsIn);
+  }
+
+  /** From now on, knows this text's secrets also where they stand without what shows them to be secrets. */
+  learnFrom(text: string): void {
+    for (const secret of this.#secretsIn(text)) this.#known.add(secret);
   }
 
   blank(text: string): string {
@@ -37,7 +42,7 @@ export class Secrets {
   }
 
   #replace(text: string, blankFor: (secret: string) => string): string {
-    const found = new Set([...this.#known.filter((value) => text.includes(value)), ...this.#secretsIn(text)]);
+    const found = new Set([...this.#known.values().filter((value) => text.includes(value)), ...this.#secretsIn(text)]);
     if (found.size === 0) return text;
     // The longest is tried first, so that a secret that holds another goes whole.
     const pattern = [...found].sort((a, b) => b.length - a.length).map(RegExp.escape).join("|");

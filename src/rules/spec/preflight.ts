@@ -1,8 +1,10 @@
 // The six checks of mythos-core's rule 13, decided by tooling wherever they can be.
 import { AnchorError } from "../../base/errors.ts";
 import { counted, formatCount } from "../../base/format.ts";
+import { MIN_EXCERPT_TOKENS, PROMPT_SHARE } from "../budget.ts";
 import { rankOf, type Tier } from "../tiers.ts";
 import { uncheckedOfSpec, verifyCommandOf } from "./checks.ts";
+import type { Scope } from "./scope.ts";
 import { scopeOf } from "./scope-section.ts";
 import { budgetOf, sectionsOf, type Spec, type SpecPart, statementsOf } from "./spec.ts";
 import type { Unchecked } from "./unchecked.ts";
@@ -10,6 +12,8 @@ import type { Unchecked } from "./unchecked.ts";
 export interface PreflightFacts {
   /** The spec's size, provided context included. */
   tokens: number;
+  /** The text files that its scope holds, where that is known. */
+  files?: { count: number; tokens: number };
   /** Of the endpoint that would do the work, if one is known. */
   tier?: Tier;
   maxContext?: number;
@@ -111,13 +115,21 @@ function criteria(spec: Spec): ItemResult {
   return pass(command ? `verified by: ${command}` : "but no verify command, so one has to be given");
 }
 
-function budget(spec: Spec, { tokens, maxContext = Infinity }: PreflightFacts): ItemResult {
+/** Anchor's own instructions. */
+const FRAMING_TOKENS = 500;
+
+function budget(spec: Spec, { tokens, files, maxContext = Infinity }: PreflightFacts): ItemResult {
   const { contextWindow = Infinity, outputCeiling } = budgetOf(spec);
   const window = Math.min(contextWindow, maxContext);
   if (outputCeiling === 0) return fail("the output ceiling is 0");
-  if (window === Infinity) return pass("unspecified");
-  const detail = `the spec takes about ${formatCount(tokens)} of ${formatCount(window)} tokens`;
-  return tokens < window ? pass(detail) : fail(detail);
+  const whole = tokens + (files?.tokens ?? 0);
+  const subject = files?.count ? `the spec and its ${counted(files.count, "file")} take` : "the spec takes";
+  if (window === Infinity) return pass(`unspecified; ${subject} about ${formatCount(whole)} tokens`);
+
+  const detail = `${subject} about ${formatCount(whole)} of ${formatCount(window)} tokens`;
+  const room = window * PROMPT_SHARE - tokens - FRAMING_TOKENS;
+  if (files && files.tokens > room && room >= MIN_EXCERPT_TOKENS) return pass(`${detail}, so a model gets excerpts`);
+  return whole < window ? pass(detail) : fail(detail);
 }
 
 function tierFit(_: Spec, { tier, isPlanning }: PreflightFacts): ItemResult {
@@ -141,18 +153,18 @@ function size(spec: Spec, { tier }: PreflightFacts): ItemResult {
       response: "SUGGEST-DOWNGRADE: small — the goal is a mechanical change",
     };
   }
-  const entries = readableEntries(spec);
+  const entries = readableScope(spec)?.entries ?? [];
   const isFew = entries.length > 0 && entries.length <= FEW_FILES &&
     entries.every((entry) => /^[^*?{]*\.\w+$/.test(entry));
   return isFew ? pass(counted(entries.length, "file")) : { status: "OPEN", detail: "the model judges" };
 }
 
-/** The scope's entries. A scope that cannot be read has already failed its own item. */
-function readableEntries(spec: Spec): string[] {
+/** A scope that cannot be read has already failed its own item. */
+export function readableScope(spec: Spec): Scope | undefined {
   try {
-    return scopeOf(spec)?.entries ?? [];
+    return scopeOf(spec);
   } catch {
-    return [];
+    return undefined;
   }
 }
 

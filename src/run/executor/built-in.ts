@@ -1,6 +1,7 @@
 // The executor that needs no tool calling: it is shown the files, and its reply is applied and checked.
 import { fenced } from "../../base/fenced.ts";
 import { formatCount, listed } from "../../base/format.ts";
+import { textAt } from "../../code/files.ts";
 import { newSyntaxError } from "../../code/syntax-error.ts";
 import type { ModelReply } from "../../host/chat.ts";
 import { ProxyError } from "../../host/client.ts";
@@ -15,17 +16,9 @@ import { gateOn, writeRules } from "../../task/gate.ts";
 import type { RunContext, TaskRequest } from "../context.ts";
 import type { Texts } from "../edits/apply.ts";
 import { Halt } from "../halt.ts";
-import { textAt, type View } from "../tree/files.ts";
-import type { StepEdits } from "../tree/step-edits.ts";
-import { Briefer, type Situation } from "./briefer.ts";
-import {
-  type Assignment,
-  type AttemptResult,
-  attemptResult,
-  type Executor,
-  lastFailure,
-  NO_FOOTER,
-} from "./executor.ts";
+import type { View } from "../tree/files.ts";
+import { Briefer, type BuiltInAssignment, type Situation } from "./briefer.ts";
+import { type AttemptResult, attemptResult, type Executor, lastFailure, NO_FOOTER } from "./executor.ts";
 import { type Handoff, MAX_CONTINUATIONS, mergeHandoffs, scopeGrowth } from "./handoff.ts";
 import { ASK_FOR_FOOTER } from "./prompt.ts";
 import { readExecutorReply, type Reading } from "./reply.ts";
@@ -65,7 +58,7 @@ export class BuiltInExecutor implements Executor {
   /** The last reply, if none of it was applied, since then the files do not show its code. A weak model would copy mere prose. */
   #rejected = "";
 
-  constructor(readonly context: RunContext, readonly assignment: Assignment & { edits: StepEdits }) {
+  constructor(readonly context: RunContext, readonly assignment: BuiltInAssignment) {
     this.#routing = new TaskRouting(context, assignment.fleet, assignment.job.tier);
     this.#briefer = new Briefer(context, assignment, this.#routing);
   }
@@ -85,11 +78,13 @@ export class BuiltInExecutor implements Executor {
   async attempt(task: TaskView, number: number): Promise<AttemptResult> {
     const attempt: Attempt = { label: `attempt ${number}`, task, failure: lastFailure(task) };
     const rules = writeRules(this.assignment.task, "executor");
+    this.#briefer.startAttempt();
     for (;;) {
       const { view, request } = await this.#briefer.brief(task, this.#situationOf(attempt));
       const reply = await this.context.ask(attempt.label, request);
       const unmasked = { ...reply, text: this.context.secrets.unmask(reply.text) };
-      const reading = await readExecutorReply(unmasked, view, { rules, prompt: request.messages.at(-1)!.content });
+      const prompt = request.messages.at(-1)!.content;
+      const reading = await readExecutorReply(unmasked, view, { rules, prompt, mayLookUp: this.#briefer.mayLookUp });
       this.#rejected = reading.kind === "rejected" && reading.hasCode ? reply.text : "";
       const result = await this.#actOn({ view, request, reply, reading }, attempt);
       if (result) return result;
@@ -114,6 +109,9 @@ export class BuiltInExecutor implements Executor {
         return await this.#tryEdits({ ...exchange, reading }, attempt);
       case "rejected":
         return await this.#reject({ ...exchange, reading }, attempt);
+      case "lookup":
+        await this.#briefer.lookUp(reading.lookups, view);
+        return;
       case "blocked":
         return await this.#unapplied(exchange, { result: "blocked", reason: reading.reason });
       case "withheld":

@@ -7,8 +7,6 @@ import { expandEntry, type Scope, scopeMatcher } from "../../rules/spec/scope.ts
 import { readScopeLine } from "../../rules/spec/scope-line.ts";
 import { isPlaceholder } from "../../rules/spec/spec.ts";
 
-/** The share of the window at which a handoff is asked for. */
-export const HANDOFF_SHARE = 0.8;
 export const MAX_CONTINUATIONS = 2;
 
 const TITLES = {

@@ -1,7 +1,7 @@
 // What the built-in executor is told. Every call is a fresh context: one system message and one user message.
-import { extname } from "node:path";
 import { fenced } from "../../base/fenced.ts";
-import { normalizeText } from "../../base/text.ts";
+import { listed } from "../../base/format.ts";
+import type { CodeView } from "../../code/task-view.ts";
 import type { ChatMessage } from "../../host/chat.ts";
 import { projectText } from "../../system/doctrine.ts";
 import type { Edit } from "../edits/hunks.ts";
@@ -51,8 +51,11 @@ in place of the footer. Under Remaining, give each piece a ### title and the bul
 export interface Briefing {
   job: Pick<Job, "text" | "title" | "goal" | "scope">;
   view: View;
-  /** Files to read and not to change. */
-  references?: ReadonlyMap<string, string>;
+  code: CodeView;
+  /** What the earlier steps changed. */
+  changes?: string;
+  /** A line for each endpoint, if the task is about them. */
+  fleet?: string;
   handoff?: Handoff;
   /** How the check failed before the work, if it did. */
   baseline?: string;
@@ -65,18 +68,18 @@ export interface Briefing {
 }
 
 export function executorMessages(briefing: Briefing): ChatMessage[] {
-  const { job, view, references = new Map(), handoff, baseline, failure, mayDecline, notes } = briefing;
+  const { job, view, code, changes, fleet, handoff, baseline, failure, mayDecline, notes } = briefing;
   // A very small model recites whatever rules it is given, so the simplest task comes with none that it can do without.
   const rules = isOneShortFile(briefing) ? [] : [EDIT_FORMAT, mayDecline && SUGGESTIONS];
   const system = [projectText(view.root, "executor").trim(), ...rules];
   const user = [
     job.text.trim(),
-    section(REFERENCES_TITLE, [...references].map(showFile)),
+    fleet && section("The fleet", [fleet]),
+    changes && section("What earlier steps changed", [changes]),
+    section(REFERENCES_TITLE, [...code.shown].flatMap(([path, { text }]) => view.files.has(path) ? [] : text)),
     baseline && !failure && section("The check, before the work", [fenced(baseline)]),
-    section("The files in scope, as they are now", [
-      ...[...view.files].map(showFile),
-      ...[...view.withheld].map(([path, why]) => `${path} is withheld, as ${why}. You cannot change it.`),
-    ]),
+    section("The files in scope, as they are now", filesInScope(briefing)),
+    code.answers && section("What you asked to see", [code.answers]),
     handoff && section("Handoff from an earlier context", [formatHandoff(handoff), "Do only the remaining work."]),
     failure && section("The last attempt failed", [failure]),
     ...notes,
@@ -88,9 +91,10 @@ export function executorMessages(briefing: Briefing): ChatMessage[] {
   ];
 }
 
-function isOneShortFile({ job: { scope }, view: { files } }: Briefing): boolean {
+function isOneShortFile({ job: { scope }, view: { files, excerpted } }: Briefing): boolean {
   const [[path, text = ""] = []] = files;
-  return scope.entries.length === 1 && scope.entries[0] === path && text.split("\n").length <= SHORT_FILE_LINES;
+  const isShort = text.split("\n").length <= SHORT_FILE_LINES && !excerpted?.size;
+  return scope.entries.length === 1 && scope.entries[0] === path && isShort;
 }
 
 /** The prompt ends on the goal. After anything else, a small model copies the prompt or writes only the footer. */
@@ -98,11 +102,14 @@ function lastWords({ goal, title }: Briefing["job"]): string {
   return `${goal && goal.length <= MAX_RESTATED_CHARACTERS ? goal : title} Reply with the code.`;
 }
 
-/** Shows a file in the form that the reply should take, since a weak model copies what it sees. */
-function showFile([path, text]: [string, string | undefined]): string {
-  return text === undefined
-    ? `${path} does not exist yet.`
-    : `${path}\n${fenced(normalizeText(text), extname(path).slice(1))}`;
+function filesInScope({ view: { files, withheld, excerpted }, code: { shown } }: Briefing): string[] {
+  const unshown = [...excerpted?.keys() ?? []].filter((path) => !shown.has(path));
+  return [
+    ...[...files].map(([path, text]) => text === undefined ? `${path} does not exist yet.` : shown.get(path)?.text),
+    unshown.length > 0 && `Also in scope, and not shown:\n${listed(unshown)}`,
+    ...[...withheld].map(([path, why]) => `${path} is withheld, as ${why}. You cannot change it.`),
+    Boolean(excerpted?.size) && "Change an excerpt with search/replace blocks.",
+  ].filter((part) => typeof part === "string");
 }
 
 function section(title: string, parts: string[]): string {

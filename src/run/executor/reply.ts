@@ -1,4 +1,6 @@
 // What an executor's reply amounts to. Nothing is written here.
+import { entryAt, textAt } from "../../code/files.ts";
+import { type Lookup, lookupsIn } from "../../code/lookups.ts";
 import type { ModelReply } from "../../host/chat.ts";
 import { whyBlocked } from "../../rules/blocked.ts";
 import { extractFooter, type Footer } from "../../rules/footer.ts";
@@ -8,7 +10,7 @@ import { isCutOff } from "../context.ts";
 import { applyEdits, isQuotation, type Texts } from "../edits/apply.ts";
 import { type Edit, EditFault } from "../edits/hunks.ts";
 import { readEdits } from "../edits/read.ts";
-import { entryAt, textAt, type View } from "../tree/files.ts";
+import type { View } from "../tree/files.ts";
 import { findViolations } from "../tree/guard.ts";
 import { type Handoff, readHandoff } from "./handoff.ts";
 import { isExample, REFERENCES_TITLE } from "./prompt.ts";
@@ -28,6 +30,7 @@ export type Reading =
     | { kind: "edits"; texts: Texts }
     | { kind: "handoff"; texts: Texts; handoff: Handoff }
     | { kind: "suggestion"; suggestion: Suggestion }
+    | { kind: "lookup"; lookups: Lookup[] }
     | { kind: "blocked"; reason: string }
     /** The task needs a file that this executor cannot edit, which is no fault of the model's. */
     | { kind: "withheld"; reason: string }
@@ -40,7 +43,7 @@ export type Reading =
 export async function readExecutorReply(
   reply: ModelReply,
   view: View,
-  { rules, prompt }: { rules: WriteRules; prompt: string },
+  { rules, prompt, mayLookUp }: { rules: WriteRules; prompt: string; mayLookUp?: boolean },
 ): Promise<Reading> {
   const { edits: read, prose, fault } = readEdits(reply.text, view);
   const found = read.filter((edit) => !isExample(edit));
@@ -57,13 +60,16 @@ export async function readExecutorReply(
 
   // Repeating a file that it may only read, such as the failing test, is no attempt to change it.
   const isEcho = prose.includes(REFERENCES_TITLE);
+  const isShown = (path: string): boolean => prompt.includes(`\n${path}\n`) || prompt.includes(`\n${path} (excerpt)\n`);
   const edits = found.map((edit) => ({ ...edit, path: spelledAsOnDisk(view, edit.path) })).filter((edit) =>
     view.files.has(edit.path) ||
-    !(isEcho && prompt.includes(`\n${edit.path}\n`) || isQuotation(edit, textAt(view.root, edit.path)))
+    !(isEcho && isShown(edit.path) || isQuotation(edit, textAt(view.root, edit.path)))
   );
   const suggestion = edits.length === 0 && readSuggestion(prose);
   if (suggestion) return { kind: "suggestion", suggestion, footer };
   const changesNothing = edits.every((edit) => isQuotation(edit, view.files.get(edit.path)));
+  const lookups = changesNothing && mayLookUp ? lookupsIn(prose) : [];
+  if (lookups.length > 0) return { kind: "lookup", lookups };
   const reason = changesNothing && !fault && whyBlocked(prose, prompt);
   if (reason) return { kind: "blocked", reason, footer };
 

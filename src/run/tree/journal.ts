@@ -2,9 +2,9 @@
 // after a crash, back to what the user had and not to HEAD.
 import { dirname, join } from "node:path";
 import { applyPatch, formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
+import { entryAt, textAt } from "../../code/files.ts";
 import { readIfPresent, replaceFile, statOf } from "../../system/files.ts";
 import type { Texts } from "../edits/apply.ts";
-import { entryAt, textAt } from "./files.ts";
 
 /** An undefined text is a file that does not exist. */
 interface Entry {
