@@ -13,8 +13,9 @@ export function formatUsd(usd: number): string {
   return `$${usd > 0 && usd < 0.1 ? usd.toFixed(usd < 0.001 ? 6 : 4) : usd.toFixed(2)}`;
 }
 
-/** A time to the minute, in UTC. */
+/** A time to the minute, in UTC. An imported outcome that had none has the time 0. */
 export function formatTime(epochSeconds: number): string {
+  if (epochSeconds === 0) return "no date";
   return `${new Date(epochSeconds * 1000).toISOString().slice(0, 16).replace("T", " ")}Z`;
 }
 

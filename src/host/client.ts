@@ -98,6 +98,11 @@ export class ProxyClient {
     return this.json("POST", `${taskPath(task)}/lift`);
   }
 
+  /** Says that nothing runs for the task any more. With `unchanged`, its last verdict still holds. */
+  endWork(task: string, { unchanged = false } = {}): Promise<TaskView> {
+    return this.json("POST", `${taskPath(task)}/end`, { unchanged });
+  }
+
   postOutcome(outcome: OutcomeReport): Promise<OutcomeReceipt> {
     return this.json("POST", "/outcomes", outcome);
   }

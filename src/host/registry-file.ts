@@ -46,6 +46,7 @@ export function watchRegistry(root: string, given: string | undefined, log: (lin
   }
 
   return {
+    file: path,
     current(): Registry {
       if (Date.now() - lookedAt < LOOK_EVERY_MS) return registry;
       lookedAt = Date.now();

@@ -21,8 +21,8 @@ export interface AdmittedTask extends Account {
   output_ceiling: number | null;
   min_tier: Tier | null;
   failures: StandingFailure[];
-  /** Where the open attempt's last call went, and what that call had asked for. */
-  current: { endpoint: string; requested: string } | null;
+  /** Where the open attempt's last call went, what that call had asked for, and when it ended. */
+  current: { endpoint: string; requested: string; at: number } | null;
   last_endpoint: string | null;
 }
 

@@ -1,13 +1,15 @@
 import type { Claim } from "../rules/claim.ts";
 import { blankShapes } from "../rules/secrets/secrets.ts";
+import type { TaskHalt } from "../rules/task-state.ts";
 import type { Repairs } from "../wire/repair/index.ts";
 import type { Ledger } from "./ledger.ts";
 import { countRepairs } from "./repairs.ts";
 import type { Statement } from "./sql.ts";
+import { noteRefusal } from "./tasks.ts";
 
 export const DAY = 86_400_000;
 /** How long a call keeps its own row. Its sums stay in `usage_days`. */
-const CALL_ROW_DAYS = 30;
+export const CALL_ROW_DAYS = 30;
 /** Each call has this chance to clear old rows, twice as many as arrive meanwhile. No background job is needed. */
 const PRUNE_ONE_IN = 500;
 
@@ -42,6 +44,17 @@ export interface Said {
   footer: string | null;
 }
 
+/** What only some calls have. */
+export interface CallNotes {
+  said?: Said;
+  isReserved?: boolean;
+  repairs?: Partial<Repairs>;
+  /** Why it was not served. */
+  refusal?: { code: string; halt: TaskHalt | undefined };
+  /** Its history ended in a loop. */
+  looped?: boolean;
+}
+
 const INSERT =
   "INSERT INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16) ON CONFLICT DO NOTHING";
 
@@ -55,7 +68,7 @@ export function identityValues(
 export async function recordCall(
   ledger: Ledger,
   call: CallRecord,
-  { said, isReserved, repairs = {} }: { said?: Said; isReserved?: boolean; repairs?: Partial<Repairs> },
+  { said, isReserved, repairs = {}, refusal, looped = false }: CallNotes,
 ): Promise<unknown> {
   const { verdict, status, input, cached, output, estimated, usd, ms } = call;
   const statements: Statement[] = [...countRepairs(call, repairs), [
@@ -80,6 +93,12 @@ export async function recordCall(
       said.footer && await blankShapes(said.footer),
     ]);
   }
+  const repaired = Object.values(repairs).reduce((sum, count) => sum + count, 0);
+  if (call.task_id && (refusal || repaired > 0 || looped)) {
+    const note = [call.at, call.id, refusal?.code ?? null, repaired, Number(looped)];
+    statements.push(["REPLACE INTO call_notes VALUES (?1, ?2, ?3, ?4, ?5)", ...note]);
+  }
+  if (call.task_id && refusal) statements.push(...noteRefusal(call, refusal.halt));
   if (isReserved) statements.push(dropReservation(call));
   if (call.id % PRUNE_ONE_IN === 0) statements.push(...pruneBefore(call.at - CALL_ROW_DAYS * DAY));
   return await ledger.writeOrKeep(statements);
@@ -96,6 +115,7 @@ function pruneBefore(time: number): Statement[] {
       time,
       2 * PRUNE_ONE_IN,
     ],
+    ["DELETE FROM call_notes WHERE at < (SELECT min(at) FROM calls)"],
     ["DELETE FROM keys WHERE expires_at < ?1", time],
   ];
 }

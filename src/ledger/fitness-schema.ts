@@ -39,10 +39,20 @@ const SHARES: Record<keyof Tally, string> = {
   pass_output: `${pricedPass} * output`,
   unproven: "proof IS 'unproven'",
   weakened: "reply_fault IS 'weakened-check'",
+  blocked: "no_verdict IS 'blocked'",
+  loops: "reply_fault IS 'loop'",
 };
 
+/** The sums of what was used. Each model of an attempt has its own part in them, and none in the others. */
+const USED = /^(calls|tokens|usd|ms|timed|priced|pass_\w+)$/;
+
+/** What one row of `outcome_parts` adds to a sum. */
+function shareOfPart(sum: keyof Tally): string {
+  return USED.test(sum) ? SHARES[sum] : `own * (${SHARES[sum]})`;
+}
+
 export const SUMS = Object.keys(SHARES) as (keyof Tally)[];
-export const OUTCOME_SHARES = Object.values(SHARES).join(", ");
+export const PART_SHARES = SUMS.map(shareOfPart).join(", ");
 
 /** The list as it was when `last` was its newest entry, so that a later entry changes no released migration. */
 function upTo<Name extends string>(names: readonly Name[], last: Name): Name[] {
@@ -50,10 +60,11 @@ function upTo<Name extends string>(names: readonly Name[], last: Name): Name[] {
 }
 
 /** The trigger that adds each new outcome to the sums, of which `lastSum` is the newest. */
-export function countOutcome(lastSum: keyof Tally): string {
+export function countOutcome(lastSum: keyof Tally, { byPart = false } = {}): string {
   const sums = upTo(SUMS, lastSum);
+  const shares = sums.map((sum) => byPart ? shareOfPart(sum) : SHARES[sum]).join(", ");
   const addTo = (table: string, key: string): string =>
-    `INSERT INTO ${table} SELECT ${key}, ${sums.map((sum) => SHARES[sum]).join(", ")} FROM outcomes WHERE seq = NEW.seq
+    `INSERT INTO ${table} SELECT ${key}, ${shares} FROM ${byPart ? "outcome_parts" : "outcomes"} WHERE seq = NEW.seq
   ON CONFLICT DO UPDATE SET ${sums.map((sum) => `${sum} = ${sum} + excluded.${sum}`).join(", ")}`;
   return `CREATE TRIGGER count_outcome AFTER INSERT ON outcomes BEGIN
   UPDATE outcomes SET stopping = 1 WHERE seq = NEW.seq AND NEW.standing AND ${FAILURES_TO_STOP} = (
@@ -98,6 +109,7 @@ export const IMPORTED = [
   "no_verdict",
   "changed",
   "tests",
+  "shares",
 ] as const;
 
 /** What depends on the task's other outcomes. A task with nothing newer, which is the usual case, is not searched. */
@@ -114,8 +126,9 @@ const DERIVED: Partial<Record<(typeof IMPORTED)[number], string>> = {
 /**
  * A view with a trigger, which lets one statement import many outcomes, each seeing those before it. Unlike a live
  * outcome, an imported one is history: it ends no open attempt, and a pass clears only the failures that came before it.
+ * `afterwards` are further statements for each new one.
  */
-export function importView(lastField: (typeof IMPORTED)[number]): string[] {
+export function importView(lastField: (typeof IMPORTED)[number], afterwards: string[] = []): string[] {
   const fields = upTo(IMPORTED, lastField);
   return [
     `CREATE VIEW outcome_imports AS SELECT ${fields.join(", ")}, NULL AS title FROM outcomes`,
@@ -128,7 +141,7 @@ WHEN NOT EXISTS (SELECT 1 FROM outcomes WHERE task_id = NEW.task_id AND id = NEW
   VALUES (${fields.map((name) => DERIVED[name] ?? `NEW.${name}`).join(", ")});
   UPDATE tasks SET title = ifnull(title, NEW.title), spent_tokens = spent_tokens + NEW.input + NEW.output,
     spent_usd = spent_usd + ifnull(NEW.usd, 0)
-  WHERE task_id = NEW.task_id;
+  WHERE task_id = NEW.task_id;${afterwards.map((sql) => `\n  ${sql};`).join("")}
 END`,
   ];
 }

@@ -1,6 +1,6 @@
 import type { ModelTally } from "../rules/fitness/report.ts";
 import { DAY } from "./calls.ts";
-import { OUTCOME_SHARES, SUMS } from "./fitness-schema.ts";
+import { PART_SHARES, SUMS } from "./fitness-schema.ts";
 import type { Ledger } from "./ledger.ts";
 
 const ALL_TIME = "SELECT * FROM fitness_totals ORDER BY rowid";
@@ -9,7 +9,7 @@ const ALL_TIME = "SELECT * FROM fitness_totals ORDER BY rowid";
 const SINCE = `SELECT model, tier, ${SUMS.map((sum) => `total(${sum}) AS ${sum}`).join(", ")} FROM (
     SELECT model, tier, ${SUMS.join(", ")} FROM fitness_days WHERE day >= ?2
     UNION ALL
-    SELECT model, tier, ${OUTCOME_SHARES} FROM outcomes WHERE at >= ?1 AND at < ?2 * ${DAY}
+    SELECT model, tier, ${PART_SHARES} FROM outcome_parts WHERE at >= ?1 AND at < ?2 * ${DAY}
   ) GROUP BY model COLLATE NOCASE, tier`;
 
 /** The sums of each model and tier. Those of all time come in the order that the ledger first saw them. */

@@ -23,13 +23,14 @@ export interface NewKey {
 }
 
 interface KeyRow extends Account, Pick<NewKey, "id" | "name" | "kind" | "task_id" | "period" | "created_at"> {
+  unpriced_tokens: number;
   reserved_tokens: number;
   reserved_usd: number;
   revoked_at: number | null;
 }
 
 /** SQL for what the current row of `keys` has spent in the period that holds `time`. A new period simply has no row yet. */
-export function keySpent(unit: "tokens" | "usd", time: string): string {
+export function keySpent(unit: "tokens" | "usd" | "unpriced_tokens", time: string): string {
   return `ifnull((SELECT ${unit} FROM key_spend
     WHERE key_id = keys.id AND period = strftime(keys.period_format, CAST(${time} AS INTEGER) / 1000, 'unixepoch')), 0)`;
 }
@@ -49,6 +50,7 @@ export async function listKeys(ledger: Ledger, now: number): Promise<KeyRow[]> {
   const [keys] = await ledger.read<[KeyRow[]]>([
     `SELECT id, name, kind, task_id, cap_tokens, cap_usd, period, created_at, revoked_at,
        ${keySpent("tokens", "?1")} AS spent_tokens, ${keySpent("usd", "?1")} AS spent_usd,
+       ${keySpent("unpriced_tokens", "?1")} AS unpriced_tokens,
        (SELECT total(tokens) FROM holds WHERE key_id = keys.id) AS reserved_tokens,
        (SELECT total(usd) FROM holds WHERE key_id = keys.id) AS reserved_usd
      FROM keys WHERE expires_at IS NULL ORDER BY created_at, id`,

@@ -3,15 +3,13 @@ import * as z from "zod";
 import { CLAIMS } from "../rules/claim.ts";
 import { REPLY_FAULTS, ROLE_VERDICTS, SCOPE_VERDICTS } from "../rules/stop.ts";
 import { auditFields, readAudit, storeAudit } from "./outcome-audit.ts";
+import { amount, readShares, sharesField, storeShares } from "./outcome-shares.ts";
 import { judge, type OutcomeRow } from "./outcomes.ts";
 
 /** The year 5138. A larger number is in milliseconds. */
 const MAX_SECONDS = 1e11;
-/** Far past any real attempt, and small enough that sums stay exact. */
-const MAX_AMOUNT = 1e11;
 
 const name = z.string().max(200).nullish();
-const amount = z.number().min(0).max(MAX_AMOUNT);
 const count = amount.int().nullish();
 const flag = z.boolean().nullish();
 
@@ -42,6 +40,7 @@ export const outcomeLine = z.object({
   evidence: z.string().nullish(),
   footer: z.string().nullish(),
   ...auditFields.partial().shape,
+  shares: sharesField,
 }).refine(({ tokens, output_tokens }) => (output_tokens ?? 0) <= (tokens ?? 0), {
   path: ["output_tokens"],
   error: "is more than tokens",
@@ -89,6 +88,7 @@ export function fromLine(line: OutcomeLine): MovedOutcome {
     output,
     usd: line.usd ?? null,
     ms: line.ms ?? 0,
+    shares: storeShares(line.shares),
   };
 }
 
@@ -120,5 +120,6 @@ export function toLine(row: MovedOutcome): Required<OutcomeLine> {
     evidence: row.evidence,
     footer: row.footer,
     ...readAudit(row),
+    shares: readShares(row.shares),
   };
 }

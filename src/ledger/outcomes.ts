@@ -20,6 +20,8 @@ export interface NewOutcome extends Evidence, StoredAudit, CallTotals {
   escalated: number;
   evidence: string | null;
   footer: string | null;
+  /** JSON, as outcome-shares.ts writes it. */
+  shares: string | null;
 }
 
 export interface OutcomeRow extends NewOutcome {
@@ -86,6 +88,17 @@ export function selectOutcomes(task: string, limit: number): Statement {
     task,
     limit,
   ];
+}
+
+/** The last outcome of each of these tasks that has one. */
+export async function readLastOutcomes(ledger: Ledger, tasks: string[]): Promise<OutcomeRow[]> {
+  const [outcomes] = await ledger.read<[OutcomeRow[]]>([
+    `SELECT * FROM outcomes WHERE seq IN (
+      SELECT (SELECT seq FROM outcomes WHERE task_id = value ORDER BY at DESC, seq DESC LIMIT 1) FROM json_each(?1)
+    )`,
+    JSON.stringify(tasks),
+  ]);
+  return outcomes;
 }
 
 export async function findOutcome(ledger: Ledger, task: string, id: string): Promise<OutcomeRow | undefined> {

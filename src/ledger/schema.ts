@@ -3,6 +3,8 @@
 import { fitnessTables } from "./fitness-schema.ts";
 import { lostCalls } from "./migrations/lost-calls.ts";
 import { repairs } from "./migrations/repairs.ts";
+import { taskStates } from "./migrations/task-states.ts";
+import { trueCosts } from "./migrations/true-costs.ts";
 import { verdicts } from "./migrations/verdicts.ts";
 
 const tasks = `CREATE TABLE tasks (
@@ -150,4 +152,5 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
   verdicts,
   lostCalls(chargeTask),
   repairs,
+  [...trueCosts, ...taskStates],
 ];

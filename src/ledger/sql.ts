@@ -15,4 +15,4 @@ export interface Sql {
 }
 
 /** D1's limits, which SQLite does not have. The local driver applies them too, so that no query works only locally. */
-export const D1_LIMITS = { parameters: 100, statementBytes: 100_000 };
+export const D1_LIMITS = { parameters: 100, statementBytes: 100_000, patternBytes: 50 };

@@ -6,6 +6,7 @@ import { KEY_KINDS, PERIODS } from "../ledger/keys.ts";
 import { auditFields } from "../ledger/outcome-audit.ts";
 import { CLAIMS } from "../rules/claim.ts";
 import { REPLY_FAULTS, ROLE_VERDICTS, SCOPE_VERDICTS } from "../rules/stop.ts";
+import { HALT_CAUSES, TASK_STATES } from "../rules/task-state.ts";
 import { RUNGS, TIERS } from "../rules/tiers.ts";
 import { PROTOCOL_NAMES } from "../wire/protocol.ts";
 import { isName, NAME_RULE } from "./task-id.ts";
@@ -47,6 +48,7 @@ const spend = z.object({
   cap_usd: z.number().nullable(),
   spent_tokens: z.int(),
   spent_usd: z.number(),
+  unpriced_tokens: z.int().describe("The part of spent_tokens that had no price, and so is not in spent_usd"),
   reserved_tokens: z.int(),
   reserved_usd: z.number(),
 });
@@ -57,7 +59,7 @@ const work = {
   usd: z.number().nullable().describe("Null when the endpoint has no price"),
 };
 
-const outcomeView = z.object({
+export const outcomeView = z.object({
   id: z.string(),
   timestamp: epochSeconds,
   model: z.string().describe("`unknown` when the attempt made no call and the outcome named no model"),
@@ -74,11 +76,13 @@ const outcomeView = z.object({
   standing: z.boolean().describe("A failure that no pass or reset has cleared"),
   escalated: z.boolean(),
   ...work,
+  shares: z.array(z.object({ model: z.string(), tier: z.string(), endpoint: z.string().nullable(), ...work }))
+    .nullable().describe("What each model used, if the attempt called more than one"),
   evidence: z.string().nullable(),
   footer: z.string().nullable(),
 });
 
-const taskSummary = z.object({
+export const taskSummary = z.object({
   task_id: z.string(),
   title: z.string().nullable(),
   context_window: z.int().nullable(),
@@ -87,6 +91,11 @@ const taskSummary = z.object({
   ...spend.shape,
   updated_at: epochSeconds,
   outcome_count: z.int(),
+  state: z.enum(TASK_STATES),
+  reason: z.string().describe("Why it is in that state"),
+  halt: z.object({ cause: z.enum(HALT_CAUSES), message: z.string() }).nullable()
+    .describe("Why its last call was refused, if nothing has happened since"),
+  models: z.array(z.string()).describe("Those that have worked on it, the latest last"),
   next: z.object({
     action: z.enum(["done", "continue", "escalate-tier", "human-report"]),
     model: z.string().nullable().describe("The model that failed last"),
@@ -113,7 +122,21 @@ export const taskView = taskSummary.extend({
   leads: z.array(z.string()).describe("What the human report says to look at"),
 });
 
-export const taskListQuery = z.object({
+export const workEnd = z.strictObject({
+  unchanged: z.boolean().default(false).describe("No file has changed since the last outcome, so its verdict holds"),
+});
+
+const day = z.iso.date("takes a date such as 2026-03-01").optional();
+
+export const taskFilter = z.object({
+  q: z.string().max(500).optional().describe("Words that must all be in the title or the id"),
+  state: z.enum(["needs-person", ...TASK_STATES]).optional(),
+  model: z.string().max(200).optional().describe("A model that has worked on the task"),
+  from: day.describe("The first UTC day on which the task's last activity may fall"),
+  to: day.describe("The last such day"),
+});
+
+export const taskListQuery = taskFilter.extend({
   limit: z.coerce.number().int().min(1).max(500).default(50),
   offset: z.coerce.number().int().min(0).default(0),
   stopped: z.stringbool().default(false).describe("Only tasks on which a model has failed twice"),
@@ -179,6 +202,7 @@ export type OutcomeReport = z.input<typeof outcomeReport>;
 export type OutcomeView = z.output<typeof outcomeView>;
 export type OutcomeReceipt = z.output<typeof outcomeReceipt>;
 export type TaskSummary = z.output<typeof taskSummary>;
+export type TaskFilter = z.output<typeof taskFilter>;
 export type TaskView = z.output<typeof taskView>;
 export type EndpointList = z.output<typeof endpointList>;
 export type EndpointDetail = z.output<typeof endpointDetail>;

@@ -5,7 +5,7 @@ import { Refusal } from "../wire/refusal.ts";
 import { hashKey, readCredentials } from "./access.ts";
 import { asRefusal, refusalResponse } from "./errors.ts";
 import { openApi } from "./openapi.ts";
-import { dashboardPages } from "./pages/routes.ts";
+import { dashboardPages, missingPage, wantsPage } from "./pages/routes.ts";
 import { type ApiRoute, route } from "./route.ts";
 import { fitnessRoutes } from "./routes/fitness.ts";
 import { fleetRoutes } from "./routes/fleet.ts";
@@ -14,11 +14,13 @@ import { ledgerRoutes } from "./routes/ledger.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
 import { modelRoutes } from "./routes/models.ts";
 import { outcomeRoutes } from "./routes/outcomes.ts";
+import { statusRoutes } from "./routes/status.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import type { AppEnv, Runtime, Services } from "./services.ts";
 
 const ROUTES: ApiRoute[] = [
   ...modelRoutes,
+  ...statusRoutes,
   ...taskRoutes,
   ...outcomeRoutes,
   ...fitnessRoutes,
@@ -49,7 +51,9 @@ export function createApp({ sql, ...runtime }: Runtime): Hono<AppEnv> {
   for (const { method, path, handle } of ROUTES) app.on(method, path, (context) => handle(context, services));
   app.route("/", dashboardPages(services));
 
-  app.notFound(({ req }) => {
+  app.notFound((context) => {
+    if (wantsPage(context)) return missingPage(context, services);
+    const { req } = context;
     // Codex falls back to HTTP at once on this status, and after six seconds of retries on any other.
     if (req.header("upgrade")?.toLowerCase() === "websocket") {
       throw new Refusal({

@@ -72,7 +72,8 @@ async function readJson(request: Request, limit: number): Promise<unknown> {
   return bytes.length === 0 ? {} : new RequestBody(bytes).fields;
 }
 
-function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+/** The value as the schema reads it, or a refusal that names each fault. */
+export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value, {
     error: (issue) => {
       if (issue.code !== "unrecognized_keys") return issue.input === undefined ? "is missing" : undefined;

@@ -7,6 +7,8 @@ import type { Sql } from "../ledger/sql.ts";
 import type { Transport } from "./transport.ts";
 
 export interface RegistryStore {
+  /** The file that it follows, if it is one. */
+  readonly file?: string;
   /** The last good registry. */
   current(): Registry | Promise<Registry>;
   /** Absent where the registry is a file, which its owner edits. */

@@ -2,6 +2,7 @@
 import type { Registry } from "../fleet/registry.ts";
 import { ladderOf } from "../fleet/routing.ts";
 import { readAudit } from "../ledger/outcome-audit.ts";
+import { readShares } from "../ledger/outcome-shares.ts";
 import { type OutcomeRow, selectFailures, selectOutcomes, withoutSecrets } from "../ledger/outcomes.ts";
 import {
   type AttemptRow,
@@ -13,7 +14,8 @@ import {
 } from "../ledger/tasks.ts";
 import { humanReport, leadsFrom } from "../rules/failure-reports.ts";
 import { extractFooter } from "../rules/footer.ts";
-import { failureOf, nextAction } from "../rules/stop.ts";
+import { failureOf } from "../rules/stop.ts";
+import { reasonFor, RUNNING_FOR_MS, stateOf } from "../rules/task-state.ts";
 import { Refusal } from "../wire/refusal.ts";
 import type { OutcomeView, TaskSummary, TaskView } from "./api.ts";
 import type { Services } from "./services.ts";
@@ -22,7 +24,7 @@ const OUTCOMES_SHOWN = 50;
 /** Two on each of the four rungs. */
 const FAILURES_REPORTED = 8;
 
-export async function viewTask({ ledger, registry }: Services, id: string): Promise<TaskView> {
+export async function viewTask({ ledger, registry, now }: Services, id: string): Promise<TaskView> {
   const [[stored], attempt, outcomes, failures] = await ledger.read<
     [StoredTask[], AttemptRow[], OutcomeRow[], OutcomeRow[]]
   >(
@@ -38,7 +40,7 @@ export async function viewTask({ ledger, registry }: Services, id: string): Prom
       message: `The ledger has no task "${id}". "anchor task show" lists those it has.`,
     });
   }
-  const summary = summarizeTask(parseTask(stored), await registry.current());
+  const summary = summarizeTask(parseTask(stored), await registry.current(), now());
   const reported = summary.next.action === "human-report" ? await viewOutcomes(failures) : undefined;
   return {
     ...summary,
@@ -58,12 +60,10 @@ export async function viewTask({ ledger, registry }: Services, id: string): Prom
   };
 }
 
-export function summarizeTask({ failures, passed, updated_at, ...task }: TaskRow, registry: Registry): TaskSummary {
-  return {
-    ...task,
-    updated_at: updated_at / 1000,
-    next: nextAction({ failures, passed: Boolean(passed) }, ladderOf(registry)),
-  };
+export function summarizeTask(row: TaskRow, registry: Registry, now: number): TaskSummary {
+  const { stage, failures, noted_at, updated_at, ...task } = row;
+  const standing = stateOf({ stage, failures, isRecent: noted_at >= now - RUNNING_FOR_MS }, ladderOf(registry));
+  return { ...task, updated_at: updated_at / 1000, ...standing, reason: reasonFor({ ...task, ...standing }) };
 }
 
 export async function viewOutcomes(rows: OutcomeRow[]): Promise<OutcomeView[]> {
@@ -90,6 +90,9 @@ export function viewOutcome(row: OutcomeRow): OutcomeView {
     calls: row.calls,
     tokens: row.input + row.output,
     usd: row.usd,
+    shares: readShares(row.shares)?.map(({ model, tier, endpoint, calls, input, output, usd }) => (
+      { model, tier, endpoint, calls, tokens: input + output, usd }
+    )) ?? null,
     evidence: row.evidence,
     footer: row.footer,
   };

@@ -35,7 +35,7 @@ export function humanReport(
     `# Human report: ${oneLine(title)}`,
     "## Tried",
     failures.map(({ model, tier, timestamp }, index) =>
-      `${index + 1}. ${oneLine(model)} (${tier}), ${new Date(timestamp * 1000).toISOString()}`
+      `${index + 1}. ${oneLine(model)} (${tier}), ${timestamp ? new Date(timestamp * 1000).toISOString() : "no date"}`
     ).join("\n"),
     "## Observed",
     ...failures.flatMap((failure, index) => [

@@ -56,10 +56,29 @@ export function isCapped(account: Account): boolean {
   return account.cap_tokens !== null || account.cap_usd !== null;
 }
 
-/** A sum of calls' costs. Those with no price add nothing to it, so only under a USD cap, which refuses them, is it zero. */
-export function formatSpend(usd: number, cap: number | null = null): string {
-  if (cap !== null) return `${formatUsd(usd)} of ${formatUsd(cap)}`;
-  return usd > 0 ? formatUsd(usd) : "-";
+/** What a number of calls came to. Tokens that had no price add nothing to the dollars. */
+export interface Spent {
+  spent_tokens: number;
+  spent_usd: number;
+  unpriced_tokens: number;
+}
+
+export function sumSpent(parts: readonly Spent[]): Spent {
+  const sum = (field: keyof Spent): number => parts.reduce((total, part) => total + part[field], 0);
+  return { spent_tokens: sum("spent_tokens"), spent_usd: sum("spent_usd"), unpriced_tokens: sum("unpriced_tokens") };
+}
+
+/** The dollars, in words that never pass off an unknown cost as none. */
+export function formatSpend({ spent_tokens, spent_usd, unpriced_tokens }: Spent, cap: number | null = null): string {
+  const amount = formatUsd(spent_usd) + (cap === null ? "" : ` of ${formatUsd(cap)}`);
+  if (spent_usd > 0 || cap !== null) return unpriced_tokens > 0 ? `at least ${amount}` : amount;
+  if (unpriced_tokens > 0) return "no price";
+  return spent_tokens > 0 ? amount : "-";
+}
+
+/** The same for one call or attempt, whose `usd` is null if it had no price. */
+export function formatCost({ tokens, usd }: { tokens: number; usd: number | null }): string {
+  return formatSpend({ spent_tokens: tokens, spent_usd: usd ?? 0, unpriced_tokens: usd === null ? tokens : 0 });
 }
 
 /** What a call is charged before any output, and for each token of its output cap, whatever the cache does. */

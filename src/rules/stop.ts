@@ -86,11 +86,13 @@ export interface Next {
   message: string;
 }
 
-/** The latest, unless it is a first failure that no call is tied to: that must not hide a model that is stopped. */
+/** The latest, but a stopped model is not hidden by a failure below it, or by a first one that no call is tied to. */
 function decidingFailure(failures: readonly StandingFailure[]): StandingFailure | undefined {
-  const last = failures.at(-1);
-  if (!last || isStopped(failures, last.model) || escalationFloor(failures) === 0) return last;
-  return failures.findLast(({ tier }) => isTier(tier));
+  const floor = escalationFloor(failures);
+  return failures.findLast(({ model, tier }) => {
+    if (!isTier(tier)) return floor === 0 || isStopped(failures, model);
+    return rankOf(tier) >= floor || (rankOf(tier) === floor - 1 && isStopped(failures, model));
+  });
 }
 
 /** What should happen to a task now. `failures` are in the order they were recorded. */

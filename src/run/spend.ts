@@ -15,7 +15,8 @@ export class Spend {
   /** Adds what a task spent between two looks at it. */
   add(before: TaskView, after: TaskView): void {
     const known = new Set(before.outcomes.map(({ id }) => id));
-    for (const work of [...after.outcomes.filter(({ id }) => !known.has(id)), ...after.attempt]) this.#count(work, 1);
+    const ended = after.outcomes.filter(({ id }) => !known.has(id)).flatMap((outcome) => outcome.shares ?? [outcome]);
+    for (const work of [...ended, ...after.attempt]) this.#count(work, 1);
     for (const work of before.attempt) this.#count(work, -1);
   }
 

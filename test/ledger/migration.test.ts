@@ -43,6 +43,10 @@ test.each(RUNTIMES)(
       expect((await proxy.api("GET", path)).body, path).toMatchObject(answer);
     }
     expect(proxy.sql("SELECT count(*) AS calls FROM calls")).toEqual([{ calls: released.rows.calls.length }]);
+    const inState = async (state) => (await proxy.api("GET", `/tasks?state=${state}&model=weak`)).body.tasks;
+    expect(await inState("stopped")).toMatchObject([{ task_id: "stopped" }]);
+    expect(await inState("passed")).toMatchObject([{ task_id: "done" }]);
+    expect((await proxy.api("GET", "/status?since=0")).body.tiers).toMatchObject([{ attempts: 4, spent_tokens: 600 }]);
     expect((await proxy.chat("stopped")).headers["x-anchor-verdict"]).toBe("human-report");
 
     const token = `ghp_${"a1B2".repeat(9)}`;

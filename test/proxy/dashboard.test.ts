@@ -30,7 +30,7 @@ onBothRuntimes((setUp) => {
   test("every page needs a key, and shows nothing of the ledger without one", async () => {
     const { proxy, task } = await setUp();
     await proxy.outcome(task, 1, { evidence: "private output" });
-    for (const path of ["/", "/dashboard/tasks", `/dashboard/task?task=${task}`]) {
+    for (const path of ["/", "/dashboard/tasks", "/dashboard/keys", `/dashboard/task?task=${task}`]) {
       const { status, body } = await view(proxy, "", path);
       expect([status, body.includes('type="password"'), body.includes("private")]).toEqual([401, true, false]);
       expect((await proxy.api("GET", path)).status).toBe(200);
@@ -96,7 +96,7 @@ onBothRuntimes((setUp) => {
     ];
     await proxy.anchor(["ledger", "import", "-"], { input: jsonl(lines) });
     const { body } = await proxy.api("GET", "/");
-    for (const text of ["1 task needs a person", "the old failure", "25 or more tasks waiting"]) {
+    for (const text of ["1 task needs a person", "the old failure", "60 tasks waiting"]) {
       expect(body).toContain(text);
     }
   });

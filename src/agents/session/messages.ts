@@ -1,9 +1,10 @@
 // What the model and the person are told about a session.
 import { basename } from "node:path";
-import { counted, formatCount, formatUsd, listed } from "../../base/format.ts";
+import { counted, formatCount, listed } from "../../base/format.ts";
 import type { TaskView } from "../../proxy/api.ts";
 import { describeResult } from "../../rules/result.ts";
 import { FROM_ANCHOR } from "../../rules/session.ts";
+import { formatSpend } from "../../rules/spend.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { findRepository } from "../../system/root.ts";
 import type { Verification } from "../../task/verification.ts";
@@ -80,11 +81,11 @@ export function statusOf(view: TaskView): string {
 }
 
 /** Empty where no call went through the proxy. */
-export function spendOf({ spent_tokens, spent_usd, cap_tokens, cap_usd }: TaskView): string {
+export function spendOf(view: TaskView): string {
+  const { spent_tokens, spent_usd, cap_tokens, cap_usd } = view;
   if (spent_tokens === 0) return "";
   const tokens = `${formatCount(spent_tokens)}${cap_tokens === null ? "" : ` of ${formatCount(cap_tokens)}`} tokens`;
-  const usd = `${formatUsd(spent_usd)}${cap_usd === null ? "" : ` of ${formatUsd(cap_usd)}`}`;
-  return `Spent ${tokens}${spent_usd > 0 || cap_usd !== null ? `, ${usd}` : ""}.`;
+  return `Spent ${tokens}${spent_usd > 0 || cap_usd !== null ? `, ${formatSpend(view, cap_usd)}` : ""}.`;
 }
 
 function firstLines(text: string): string {

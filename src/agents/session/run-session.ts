@@ -79,7 +79,7 @@ class SessionRun {
         unchecked,
         hadHooks: Boolean(tools),
         conversation: this.#isInteractive && this.#conversation || undefined,
-        view: await this.proxy.client.task(id),
+        view: await this.proxy.client.endWork(id, { unchanged: unchecked.length === 0 }),
       };
     } finally {
       this.#over.abort();

@@ -106,6 +106,8 @@ function exitOf({ agent, attempts, unchecked, view }: SessionEnd, { isDirected }
   const exit = last && exitOfVerification(last);
   if (exit === Exit.scope || exit === Exit.role) return exit;
   if (view.next.action === "human-report" || (agent.stopped && agent.idle)) return Exit.needsPerson;
+  const endedWell = exit === Exit.done && agent.exit === 0 && unchecked.length === 0;
+  if (view.halt?.cause === "spend-cap" && !endedWell) return Exit.budget;
   if (unchecked.length > 0) return Exit.failed;
   // A conversation may need no attempt, but a spec is done only by a pass.
   return exit ?? (agent.exit === 0 && isDirected ? Exit.done : Exit.failed);

@@ -2,6 +2,7 @@ import { Exit } from "../../base/errors.ts";
 import { counted, formatCount, formatTime } from "../../base/format.ts";
 import type { TaskSummary, TaskView } from "../../proxy/api.ts";
 import { describeResult, resultOf } from "../../rules/result.ts";
+import { labelOf } from "../../rules/task-state.ts";
 import { command } from "../command.ts";
 import { jsonOption, proxyOptions } from "../options.ts";
 import { report, table } from "../output.ts";
@@ -21,12 +22,12 @@ export default command({
 
 function describeList({ tasks }: { tasks: TaskSummary[] }): string {
   if (tasks.length === 0) return "The ledger has no tasks yet.";
-  const list = table([["TASK", "NEXT", "OUTCOMES", "TOKENS", "UPDATED"], ...tasks.map(cellsOf)]);
+  const list = table([["TASK", "STATE", "OUTCOMES", "TOKENS", "UPDATED"], ...tasks.map(cellsOf)]);
   return `${list}\n\n"anchor task show TASK" shows one, with its human report if it has one.`;
 }
 
 function cellsOf(task: TaskSummary): string[] {
-  return [task.task_id, task.next.action, String(task.outcome_count), spendCells(task)[0], formatTime(task.updated_at)];
+  return [task.task_id, task.state, String(task.outcome_count), spendCells(task)[0], formatTime(task.updated_at)];
 }
 
 function describeTask(task: TaskView): string {
@@ -38,7 +39,7 @@ function describeTask(task: TaskView): string {
     ["Budget", `window ${limit(task.context_window)}, output ${limit(task.output_ceiling)}${floor}`],
     ["Spent", `${tokens} tokens, ${usd}`],
     ...task.attempt.map(({ model, calls }) => ["Open", `${counted(calls, "call")} to ${model} with no outcome yet`]),
-    ["Next", task.next.message],
+    ["State", `${labelOf(task.state)}. ${task.reason}`],
   ]);
   const outcomes = table([
     ["WHEN", "MODEL", "TIER", "TOKENS", "CLAIMED", "RESULT"],

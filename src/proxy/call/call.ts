@@ -3,6 +3,7 @@ import type { Target } from "../../fleet/routing.ts";
 import { type CallIdentity, type CallRecord, recordCall, type Said } from "../../ledger/calls.ts";
 import { claimOf, claimOfMessage } from "../../rules/claim.ts";
 import { extractFooter } from "../../rules/footer.ts";
+import { haltAfter } from "../../rules/task-state.ts";
 import type { Meter } from "../../wire/meter.ts";
 import type { Protocol } from "../../wire/protocol.ts";
 import { type CallVerdict, Refusal } from "../../wire/refusal.ts";
@@ -35,7 +36,10 @@ export class Call {
   repairs: Partial<Repairs> = {};
   /** The stay at an endpoint that is still open. */
   upstream: UpstreamCall | undefined;
+  /** The request's history ends in a loop that is new. */
+  looped = false;
   hasLeft = false;
+  stopHeartbeat: (() => void) | undefined;
   #ended: (() => void) | undefined;
 
   constructor(readonly services: Services, readonly protocol: Protocol, readonly scope: RequestScope) {
@@ -81,7 +85,7 @@ export class Call {
     const refusal = this.hasLeft ? callerLeft() : asRefusal(error, this.services.log);
     const verdict = refusal.verdict ?? (this.hasLeft ? "cancelled" : "error");
     // The refusal matters more to the caller than a ledger fault, which `#end` has logged.
-    await this.#end(refusal.status, verdict, refusal.code).catch(() => {});
+    await this.#end(refusal.status, verdict, refusal).catch(() => {});
     return refusal;
   }
 
@@ -93,23 +97,26 @@ export class Call {
       { ...NOTHING_USED, usd: target?.endpoint.price ? 0 : null };
   }
 
-  async #end(status: number, verdict: string, code?: string): Promise<void> {
+  async #end(status: number, verdict: string, refusal?: Refusal): Promise<void> {
     const ended = this.#ended;
     if (!ended) return;
     this.#ended = undefined;
+    this.stopHeartbeat?.();
     const { services, upstream, task } = this;
     const record: CallRecord = Object.assign(this.identity(), await this.#bill(status === 200), {
       verdict,
       status,
       ms: services.now() - this.at,
     });
-    services.log(logLine(this, record, code));
+    services.log(logLine(this, record, refusal?.code));
     if (!this.isAdmitted) return ended();
 
     const recorded = recordCall(services.ledger, record, {
       said: task && upstream ? claimIn(upstream.meter, this) : undefined,
       isReserved: upstream?.isReserved,
       repairs: this.repairs,
+      refusal: refusal && { code: refusal.code, halt: haltAfter(refusal, this.target?.endpoint.name) },
+      looped: this.looped,
     });
     recorded.catch((error) => services.log(`call not recorded yet: ${messageOf(error)}`)).then(ended);
     try {

@@ -28,6 +28,7 @@ export async function followConversation(call: Call, request: CallRequest): Prom
   // Every later request of the turn holds this same first loop, and so gets this same task.
   call.task ??= `loop:${await fingerprint(call, first)}`;
   const isNew = history.turns.at(-1)?.at(-1)?.includes(latest.last);
+  call.looped = Boolean(isNew);
   if (isNew) await record(call, request, { loop: latest, registry });
   request.admission = await readState(call, request.credentials);
 }
@@ -38,7 +39,7 @@ async function lift(call: Call, request: CallRequest, registry: Registry): Promi
   const [pinned] = request.role ? [] : findPinned(registry, call.requested, call.protocol.name);
   const models = modelsToLift(failures, ladderOf(registry), pinned?.model);
   if (models.length === 0) return;
-  await liftStop(call.services.ledger, call.task!, models);
+  await liftStop(call.services.ledger, call.task!, { models, now: call.at });
   request.admission = await readState(call, request.credentials);
 }
 

@@ -1,8 +1,9 @@
-// What is around every page. No page has a script or asks another host for anything, and the policy holds them to it.
+// What is around every page. No page needs a script or asks another host for anything, and the policy holds them to it.
 import { sha256 } from "@noble/hashes/sha2";
 import { html, raw } from "hono/html";
 import { marked } from "../../base/text.ts";
 import type { Html } from "./parts.ts";
+import { REFRESH_SCRIPT } from "./refresh.ts";
 import type { Viewer } from "./session.ts";
 import { STYLE } from "./style.ts";
 
@@ -15,14 +16,16 @@ export interface Page {
   title: string;
   body: Html;
   status?: number;
+  /** It keeps itself up to date. */
+  isLive?: boolean;
 }
 
 let policy: string | undefined;
 
 /** Puts a page in its frame. With no viewer there is nowhere to go, so the page has no navigation. */
-export async function pageResponse({ title, body, status }: Page, viewer?: Viewer): Promise<Response> {
-  policy ??= `default-src 'none'; style-src 'sha256-${btoa(String.fromCharCode(...sha256(STYLE)))}'; ` +
-    "img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+export async function pageResponse({ title, body, status, isLive }: Page, viewer?: Viewer): Promise<Response> {
+  policy ??= `default-src 'none'; style-src ${hashSource(STYLE)}; script-src ${hashSource(REFRESH_SCRIPT)}; ` +
+    "connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
   const page = await html`
     <!DOCTYPE html>
     <html lang="en">
@@ -39,6 +42,9 @@ export async function pageResponse({ title, body, status }: Page, viewer?: Viewe
           ${viewer && navigation(viewer)}
         </header>
         <main>${body}</main>
+        ${isLive &&
+          html`<p id="stale" role="status" hidden>The proxy does not answer, so this page may be out of date.</p>`}
+        ${isLive && raw(`<script>${REFRESH_SCRIPT}</script>`)}
       </body>
     </html>
   `;
@@ -55,9 +61,15 @@ export async function pageResponse({ title, body, status }: Page, viewer?: Viewe
   });
 }
 
-function navigation({ isSignedIn }: Viewer): Html {
+function hashSource(text: string): string {
+  return `'sha256-${btoa(String.fromCharCode(...sha256(text)))}'`;
+}
+
+function navigation({ isAdmin, isSignedIn }: Viewer): Html {
   return html`
-    <nav aria-label="Pages"><a href="/">Overview</a><a href="/dashboard/tasks">Tasks</a></nav>
+    <nav aria-label="Pages">
+      <a href="/">Overview</a><a href="/dashboard/tasks">Tasks</a>${isAdmin && html`<a href="/dashboard/keys">Keys</a>`}
+    </nav>
     ${isSignedIn && html`<form method="post" action="/dashboard/sign-out"><button>Sign out</button></form>`}
   `;
 }

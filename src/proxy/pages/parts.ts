@@ -1,13 +1,14 @@
 // Small pieces that several pages use.
 import { html } from "hono/html";
-import { formatTime } from "../../base/format.ts";
+import { formatCount, formatTime } from "../../base/format.ts";
 import { describeResult, resultOf } from "../../rules/result.ts";
+import { labelOf, NEEDS_PERSON, type TaskStateName } from "../../rules/task-state.ts";
 import type { OutcomeView, TaskSummary } from "../api.ts";
 import type { Viewer } from "./session.ts";
 
 /** Markup in which every value was escaped. */
 export type Html = ReturnType<typeof html>;
-export type Tone = "good" | "warn" | "bad" | "plain";
+export type Tone = "good" | "warn" | "bad" | "busy" | "plain";
 
 const CLAIM_PHRASES: Record<OutcomeView["claimed"], string> = {
   "success": "claimed success",
@@ -17,7 +18,7 @@ const CLAIM_PHRASES: Record<OutcomeView["claimed"], string> = {
 };
 
 /** The id goes in the query, because a browser would rewrite a path that ends in `..`. */
-export function taskUrl(task: string, action: "task" | "reset" | "sign-in" = "task"): string {
+export function taskUrl(task: string, action: "task" | "reset" = "task"): string {
   return `/dashboard/${action}?${new URLSearchParams({ task })}`;
 }
 
@@ -33,18 +34,28 @@ export function badge(tone: Tone, text: string): Html {
   return html`<span class="badge ${tone}">${text}</span>`;
 }
 
-export function stateBadge({ next }: TaskSummary): Html {
-  if (next.action === "done") return badge("good", "Passed");
-  if (next.action === "human-report") return badge("bad", "Needs a person");
-  if (next.action === "escalate-tier") return badge("warn", `Escalate to ${next.target_tier}`);
-  return next.failures > 0 ? badge("warn", "One try left") : badge("plain", "Open");
+const TONES: Partial<Record<TaskStateName, Tone>> = {
+  running: "busy",
+  passed: "good",
+  unchecked: "plain",
+  open: "plain",
+};
+
+export function stateBadge({ state }: { state: TaskStateName }, count?: number): Html {
+  const tone = NEEDS_PERSON.includes(state) ? "bad" : TONES[state] ?? "warn";
+  return badge(tone, count === undefined ? labelOf(state) : `${labelOf(state)}: ${formatCount(count)}`);
 }
 
-export function resetButton(task: TaskSummary, { isAdmin }: Viewer): Html {
+/** Nothing for a task that has no failure to clear and waits for nobody. */
+export function resetButton(task: TaskSummary, { isAdmin }: Viewer): Html | false {
+  const hasFailures = task.next.failures > 0;
+  if (!hasFailures && !NEEDS_PERSON.includes(task.state)) return false;
   if (!isAdmin) return html`<p class="muted">Only the admin key can reset it.</p>`;
   return html`
     <form method="post" action="${taskUrl(task.task_id, "reset")}">
-      <button aria-label="Reset failures of ${taskName(task)}">Reset failures</button>
+      <button aria-label="${hasFailures ? "Reset failures of" : "Dismiss"} ${taskName(task)}">
+        ${hasFailures ? "Reset failures" : "Dismiss"}
+      </button>
     </form>
   `;
 }
@@ -65,6 +76,7 @@ export function textBlock(text: string): Html {
 
 /** Shows how long ago a time was. `at` is in seconds, as the API gives it, and `now` in milliseconds. */
 export function relativeTime(at: number, now: number): Html {
+  if (at === 0) return html`<time>${formatTime(at)}</time>`;
   const seconds = now / 1000 - at;
   const text = seconds < -1 ? `in ${span(-seconds)}` : seconds < 60 ? "just now" : `${span(seconds)} ago`;
   return html`<time title="${formatTime(at)}">${text}</time>`;

@@ -26,7 +26,7 @@ time { white-space: nowrap; flex: none }
 code, pre { font: 12.5px/1.5 ui-monospace, SFMono-Regular, Menlo, Consolas, monospace }
 pre { background: var(--sunken); border-radius: 6px; padding: 10px 12px; white-space: pre-wrap }
 pre[tabindex] { max-height: 19em; overflow: auto }
-button, input {
+button, input, select {
   font: inherit; color: inherit; background: var(--card); padding: 6px 12px;
   border: 1px solid color-mix(in srgb, var(--muted) 55%, transparent); border-radius: 6px;
 }
@@ -56,15 +56,23 @@ main, .narrow { gap: 16px }
 .heading, .inline { display: flex; align-items: center; gap: 6px 14px }
 .heading { justify-content: space-between }
 .heading > form, .heading > a { flex: none; max-width: 100% }
-.heading:has(> nav, > ul, > h1, > .state), .pulse { flex-wrap: wrap }
+.heading:has(> nav, > ul, > h1, > .state), .totals, .pulse { flex-wrap: wrap }
 .split { display: grid; grid-template-columns: 7fr 4fr; gap: 16px; align-items: start }
 .advised { grid-template-columns: 4fr 7fr }
 .alone { width: 100%; max-width: 400px; margin: 12vh auto; padding: 24px }
+.filters { display: flex; flex-wrap: wrap; align-items: end; gap: 10px }
+.filters label { display: flex; flex-direction: column; gap: 2px; flex: 1 1 140px; color: var(--muted); font-size: 12px }
+.filters .words { flex: 4 1 280px }
+.filters input, .filters select, .filters button { height: 36px; font-size: 14px }
+.filters input, .filters select { color: var(--text); padding-inline: 8px }
+#results { scroll-margin-top: 12px }
+#stale { position: fixed; inset: auto 0 0; padding: 10px; text-align: center; background: var(--warn); color: var(--card) }
 .hidden { position: absolute; clip-path: inset(50%) }
 `;
 
 const pieces = `
 .good { color: var(--good) } .warn { color: var(--warn) } .bad { color: var(--bad) } .plain { color: var(--muted) }
+.busy { color: var(--accent) }
 .note { font-size: 12.5px }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 .task { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden }
@@ -96,6 +104,11 @@ const pieces = `
 .attempts > li + li { border-top: 1px solid var(--line) }
 .attempts > li > * + * { margin-top: 6px }
 .attempts > li::marker { color: var(--muted); font-weight: 600 }
+.attempts > .reset { list-style: none; color: var(--muted) }
+.keys td { width: 25%; vertical-align: top }
+.keys th { vertical-align: top }
+.meter { max-width: 220px; margin: 4px 0 2px }
+.track { color: var(--line) }
 .advice h3 { font-size: 14px }
 .advice ul { display: grid; gap: 6px; padding-left: 18px }
 `;
@@ -114,8 +127,9 @@ rect, circle { fill: currentColor }
 circle.claimed { fill: var(--card); stroke: var(--bad); stroke-width: 2 }
 .gap { stroke: var(--bad); stroke-width: 2 }
 .trust tbody th { font-weight: 550; min-width: 170px }
-.trust .plot { width: 32%; padding-inline: 20px }
+.trust .plot { width: 27%; padding-inline: 20px }
 .usage { display: grid; grid-template-columns: 1fr 1fr 1.1fr; gap: 16px 28px; align-items: start }
+.usage > details { grid-column: 1 / -1 }
 .usage th, .usage td { padding-block: 5px }
 .bars { padding: 16px 0 0 46px }
 .bars text { text-anchor: end }
@@ -133,26 +147,35 @@ const smallScreens = `
   .trust tr { display: grid; grid-template-columns: repeat(12, 1fr); gap: 6px 0; padding: 12px 0 }
   .trust tbody tr { border-top: 1px solid var(--line) }
   .trust tr > * { padding: 0; border: 0; text-align: left }
-  .trust td { grid-column: span 4 }
-  .trust td:nth-last-child(-n + 4) { grid-column: span 3 }
+  .trust td { grid-column: span 3 }
   .trust th, .trust .plot { grid-column: 1 / -1; width: auto }
   .trust tr > .plot { padding: 0 14px 0 8px }
   .trust thead tr { padding: 0 0 4px }
   .trust thead th:not(.plot) { display: none }
   .trust [data-name]::before { content: attr(data-name); display: block; color: var(--muted); font-size: 11px }
-  .trust td small { display: inline; margin-left: 4px; font-size: 11px }
+  .trust td small { font-size: 11px }
 }
 @media (max-width: 640px) {
   .top, main { padding-inline: 12px }
-  .top { gap: 16px }
+  .top, .top nav { gap: 12px }
+  .top button { padding-inline: 8px }
   .card { padding: 14px }
   .figures { gap: 10px }
   .figure { font-size: 22px }
   .figures dt, pre { font-size: 12px }
   .attempts { padding-left: 22px }
   .usage { grid-template-columns: 1fr }
-  .extra { display: none }
-  input { font-size: 16px }
+  .list thead, .list .extra { display: none }
+  .list tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 4px 12px; padding: 10px 0 }
+  .list tr + tr { border-top: 1px solid var(--line) }
+  .list tr > * { padding: 0; border: 0 }
+  .list th { flex: 1 0 100% }
+  .list th + td { margin-right: auto }
+  .keys td { flex: 1 0 40%; width: auto }
+  .keys th + td { flex-basis: 100% }
+  .keys [data-name]::before { content: attr(data-name); display: block; color: var(--muted); font-size: 11px }
+  .attempts .heading { flex-wrap: wrap }
+  input, .filters input, .filters select { font-size: 16px }
   button, .periods a { padding-block: 8px }
 }
 `;

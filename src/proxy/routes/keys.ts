@@ -81,7 +81,7 @@ async function storeKey(
   return { id, key };
 }
 
-async function viewKeys({ ledger, now }: Services): Promise<KeyView[]> {
+export async function viewKeys({ ledger, now }: Services): Promise<KeyView[]> {
   return (await listKeys(ledger, now())).map(({ revoked_at, created_at, ...key }) => ({
     ...key,
     created_at: created_at / 1000,

@@ -1,4 +1,4 @@
-import { readUsageTotals, type UsageTotal } from "../../ledger/activity.ts";
+import { readUsageTotals, type UsageTotal } from "../../ledger/reads/activity.ts";
 import { readCooldowns } from "../../ledger/cooldowns.ts";
 import { readTallies } from "../../ledger/fitness.ts";
 import { readRepairs, type RepairTotal } from "../../ledger/repairs.ts";

@@ -1,6 +1,7 @@
 import { isRole, type Registry } from "../../fleet/registry.ts";
 import { findPinned } from "../../fleet/routing.ts";
 import { storeAudit } from "../../ledger/outcome-audit.ts";
+import { storeShares } from "../../ledger/outcome-shares.ts";
 import { findOutcome, type NewOutcome, recordOutcome } from "../../ledger/outcomes.ts";
 import { type AttemptRow, type CallTotals, selectAttempt } from "../../ledger/tasks.ts";
 import { outcomeReceipt, type OutcomeReport, outcomeReport } from "../api.ts";
@@ -58,6 +59,7 @@ export function completeOutcome(
     output: sum("output"),
     usd: attempt.some(({ usd }) => usd !== null) ? sum("usd") : null,
     ms: sum("ms"),
+    shares: calls ? storeShares([calls, ...attempt.filter((row) => row !== calls)]) : null,
     evidence: report.evidence ?? null,
     footer: calls?.footer ?? null,
   };

@@ -1,12 +1,13 @@
 import { ladderOf } from "../../fleet/routing.ts";
 import { type OutcomeRow, selectFailures } from "../../ledger/outcomes.ts";
 import { expireReservations } from "../../ledger/reservations.ts";
-import { declareTask, liftStop, listTasks, resetTask } from "../../ledger/tasks.ts";
+import { declareTask, endWork, liftStop, resetTask } from "../../ledger/tasks.ts";
 import { modelsToLift } from "../../rules/session.ts";
-import { taskDeclaration, taskList, taskListQuery, taskView } from "../api.ts";
+import { taskDeclaration, taskList, taskListQuery, taskView, workEnd } from "../api.ts";
 import { type ApiRoute, route } from "../route.ts";
 import { checkedTaskId } from "../task-id.ts";
-import { summarizeTask, viewTask } from "../task-views.ts";
+import { queryOf, TaskSearch } from "../task-search.ts";
+import { viewTask } from "../task-views.ts";
 
 export const taskRoutes: ApiRoute[] = [
   route({
@@ -17,8 +18,8 @@ export const taskRoutes: ApiRoute[] = [
     query: taskListQuery,
     response: taskList,
     async handle({ services, query }) {
-      const registry = await services.registry.current();
-      return { tasks: (await listTasks(services.ledger, query)).map((task) => summarizeTask(task, registry)) };
+      const search = await TaskSearch.open(services);
+      return { tasks: await search.find({ ...queryOf(query), stopped: query.stopped }, query) };
     },
   }),
   route({
@@ -56,18 +57,27 @@ export const taskRoutes: ApiRoute[] = [
     response: taskView,
     async handle({ services, param }) {
       const [failures] = await services.ledger.read<[OutcomeRow[]]>(selectFailures(param("task"), 100));
-      await liftStop(
-        services.ledger,
-        param("task"),
-        modelsToLift(failures, ladderOf(await services.registry.current())),
-      );
+      const models = modelsToLift(failures, ladderOf(await services.registry.current()));
+      await liftStop(services.ledger, param("task"), { models, now: services.now() });
+      return viewTask(services, param("task"));
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/tasks/:task/end",
+    summary: "Say that nothing runs for a task any more, so that it does not read as running for two more minutes",
+    access: "runner",
+    body: workEnd,
+    response: taskView,
+    async handle({ services, param, body }) {
+      await endWork(services.ledger, param("task"), { ...body, now: services.now() });
       return viewTask(services, param("task"));
     },
   }),
   route({
     method: "POST",
     path: "/tasks/:task/reset",
-    summary: "Clear a task's failures, so that its models may try again",
+    summary: "Clear a task's failures and its halt, so that its models may try again",
     access: "admin",
     response: taskView,
     async handle({ services, param }) {

@@ -20,6 +20,8 @@ export type Tally = Record<
   | "false_success"
   | "unproven"
   | "weakened"
+  | "blocked"
+  | "loops"
   | "first_try"
   | "first_try_pass"
   | "escalations"

@@ -8,7 +8,7 @@ const interval = z.tuple([z.number(), z.number()]).nullable().describe("The rate
 export const modelFitness = z.object({
   model: z.string().describe("`unknown` holds the outcomes that made no call and named no model"),
   tier: z.string(),
-  n: count("Outcomes"),
+  n: count("Outcomes. 0 for a model that was only called in other models' attempts"),
   unparseable: count("Outcomes with no readable claim"),
   unparseable_rate: figure("unparseable / n"),
   verify_known: count("Outcomes whose verify command ran"),
@@ -47,6 +47,8 @@ export const modelFitness = z.object({
   mean_attempt_ms: figure("The calls of one attempt together"),
   unproven: count("Passes whose check showed nothing new"),
   weakened: count("Failures whose check passed without tests that ran before"),
+  blocked: count("Attempts that changed nothing, and asked for a person"),
+  loops: count("Failures that repeated the same steps"),
 });
 
 export const fitnessShape = z.object({

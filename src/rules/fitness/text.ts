@@ -26,7 +26,8 @@ const COLUMNS: Record<string, (entry: ModelFitness) => string> = {
 
 /** The report as a table, with its header first. */
 export function fitnessRows({ models }: FitnessReport): string[][] {
-  return [Object.keys(COLUMNS), ...models.map((entry) => Object.values(COLUMNS).map((cell) => cell(entry)))];
+  const judged = models.filter(({ n }) => n > 0);
+  return [Object.keys(COLUMNS), ...judged.map((entry) => Object.values(COLUMNS).map((cell) => cell(entry)))];
 }
 
 export function fitnessNotes({ models, total_records, since, min_n_for_rate, cost }: FitnessReport): string[] {

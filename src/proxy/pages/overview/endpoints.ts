@@ -1,9 +1,9 @@
 // Which endpoints are up or cooling, as real calls have shown. Viewing the page probes nothing.
 import { html } from "hono/html";
-import type { Endpoint } from "../../fleet/registry.ts";
-import type { LastCall } from "../../ledger/activity.ts";
-import type { Cooldown } from "../../ledger/cooldowns.ts";
-import { badge, type Html, relativeTime, type Tone } from "./parts.ts";
+import type { Endpoint } from "../../../fleet/registry.ts";
+import type { LastCall } from "../../../ledger/reads/activity.ts";
+import type { Cooldown } from "../../../ledger/cooldowns.ts";
+import { badge, type Html, relativeTime, type Tone } from "../parts.ts";
 
 /** A wrong key or address. Any other status under 500 was about the request. */
 const SET_UP_FAULTS = [401, 403, 404];

@@ -1,16 +1,17 @@
 // Which model can be trusted: how often it said that it was done, against how often it was.
 import { html } from "hono/html";
-import { counted, formatCount, formatUsd } from "../../base/format.ts";
-import { estimate } from "../../rules/fitness/report.ts";
-import type { FitnessReport, Interval, ModelFitness } from "../../rules/fitness/shape.ts";
-import { formatDuration, formatInterval, formatRate, known, NO_OUTCOMES } from "../../rules/fitness/text.ts";
-import { compactCount, type Html, percent } from "./parts.ts";
+import { counted, formatCount, formatUsd } from "../../../base/format.ts";
+import { estimate } from "../../../rules/fitness/report.ts";
+import type { FitnessReport, Interval, ModelFitness } from "../../../rules/fitness/shape.ts";
+import { formatDuration, formatInterval, formatRate, known, NO_OUTCOMES } from "../../../rules/fitness/text.ts";
+import { compactCount, type Html, percent } from "../parts.ts";
 
 const MODELS_SHOWN = 20;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 const FIGURES: Record<string, (entry: ModelFitness) => Html | string> = {
   "Passed": (entry) => rate(entry.pass_rate, entry.pass_interval),
+  "Claims true": (entry) => rate(entry.claim_accuracy, entry.claim_accuracy_interval),
   "False success": (entry) => rate(entry.false_success_rate, entry.false_success_interval),
   "First try": (entry) => rate(entry.first_try_pass_rate, entry.first_try_pass_interval),
   "Escalations": ({ escalations }) => formatCount(escalations),
@@ -20,7 +21,7 @@ const FIGURES: Record<string, (entry: ModelFitness) => Html | string> = {
 };
 
 export function trustChart({ models, min_n_for_rate, cost }: FitnessReport): Html {
-  const rated = models.filter(({ model }) => model !== "unknown");
+  const rated = models.filter(({ model, n }) => model !== "unknown" && n > 0);
   const unrated = models.reduce((sum, { model, n }) => sum + (model === "unknown" ? n : 0), 0);
   const shown = rated.slice(0, MODELS_SHOWN).sort((a, b) => floorOf(b) - floorOf(a));
   const notes = [
@@ -71,9 +72,13 @@ function table(models: ModelFitness[]): Html {
 }
 
 function row(entry: ModelFitness): Html {
+  const { unproven, weakened, blocked, loops: looped } = entry;
+  const results = Object.entries({ unproven, weakened, blocked, looped }).filter(([, count]) => count > 0);
   return html`
     <tr>
-      <th scope="row">${entry.model}<small>${entry.tier} · ${counted(entry.n, "outcome")}</small></th>
+      <th scope="row">${entry.model}<small>${entry.tier} · ${counted(entry.n, "outcome")}</small>
+        <small>${results.map(([name, count]) => `${formatCount(count)} ${name}`).join(" · ")}</small>
+      </th>
       <td class="plot">${plot(entry)}</td>
       ${Object.entries(FIGURES).map(([name, cell]) => html`<td class="number" data-name="${name}">${cell(entry)}</td>`)}
     </tr>
@@ -87,8 +92,7 @@ function plot({ claim_positive, checked, passed, pass_rate: actual, pass_interva
   }
   const [low, high] = pass_interval;
   return html`
-    <svg height="30" role="img">
-      <title>Said it was done in ${formatRate(claimed)} of attempts, and passed in ${formatRate(actual)}</title>
+    <svg height="30" role="img" aria-label="Claimed against actual">
       ${TICKS.map((tick) => html`<line class="grid" x1="${percent(tick)}" x2="${percent(tick)}" y2="30" />`)}
       <rect class="band" x="${percent(low)}" width="${percent(high - low)}" y="7" height="16" rx="3" />
       <line class="${claimed > actual ? "gap" : "grid"}" x1="${percent(actual)}" x2="${percent(
@@ -97,6 +101,7 @@ function plot({ claim_positive, checked, passed, pass_rate: actual, pass_interva
       <circle class="claimed" cx="${percent(claimed)}" cy="15" r="6" />
       <circle class="actual" cx="${percent(actual)}" cy="15" r="5" />
     </svg>
+    <small>Said it was done in ${formatRate(claimed)}, and passed in ${formatRate(actual)}</small>
   `;
 }
 

@@ -1,17 +1,17 @@
 // Where tokens and money go over time: stacked bars, a colour to a model.
 import { html } from "hono/html";
-import { formatCount, formatUsd } from "../../base/format.ts";
-import { formatSpend } from "../../rules/spend.ts";
-import type { DayUsage } from "../../ledger/activity.ts";
-import { DAY } from "../../ledger/calls.ts";
-import { compactCount, type Html, percent } from "./parts.ts";
+import { formatCount, formatUsd } from "../../../base/format.ts";
+import { formatSpend, sumSpent } from "../../../rules/spend.ts";
+import type { DayUsage } from "../../../ledger/reads/activity.ts";
+import { DAY } from "../../../ledger/calls.ts";
+import { compactCount, type Html, percent } from "../parts.ts";
 
 const MIN_DAYS = 14;
-const MAX_BARS = 90;
+const MAX_BARS = 91;
 /** As a share of the room that a bar has. */
 const BAR_GAP = 0.24;
 
-type Measure = "calls" | "tokens" | "usd";
+type Measure = "calls" | "spent_tokens" | "spent_usd";
 
 interface Series {
   name: string;
@@ -36,17 +36,25 @@ export function usageCharts(usage: DayUsage[], { days, now }: { days: number | u
     `;
   }
   const today = Math.floor(now / DAY);
-  const axis = axisOf(today, days ?? Math.max(MIN_DAYS, today - usage[0]!.day + 1));
+  const dated = usage.filter(({ day }) => day > 0);
+  // A period that ends now begins part of the way through its first day.
+  const axis = axisOf(today, days ? days + 1 : Math.max(MIN_DAYS, today - (dated[0]?.day ?? today) + 1));
   const series = seriesOf(usage);
   const per = axis.daysPerBar === 1 ? "a day" : `every ${axis.daysPerBar} days`;
-  const spend = sum(usage, "usd") > 0
-    ? chart(series, axis, { measure: "usd", format: formatUsd })
-    : html`<p class="note">Nothing was spent, or no endpoint in the registry has a <code>price</code>.</p>`;
+  const spend = sum(dated, "spent_usd") > 0
+    ? chart(series, axis, { measure: "spent_usd", format: formatUsd })
+    : sumSpent(dated).unpriced_tokens > 0
+    ? html`<p class="note">These calls had no price. <code>anchor fleet price</code> gives an endpoint one.</p>`
+    : html`<p class="note">Nothing was spent on these days.</p>`;
   return html`
     <section class="card usage">
-      <div><h3>Tokens ${per}</h3>${chart(series, axis, { measure: "tokens", format: compactCount })}</div>
+      <div><h3>Tokens ${per}</h3>${chart(series, axis, { measure: "spent_tokens", format: compactCount })}</div>
       <div><h3>Spend ${per}</h3>${spend}</div>
-      ${totals(series)}
+      ${totals("Model", series.map(({ name, colour, days }) => [html`<i class="key ${colour}"></i>${name}`, days]))}
+      <details>
+        <summary>The bars as figures</summary>
+        ${totals(axis.daysPerBar === 1 ? "Day (UTC)" : "From (UTC)", byBar(usage, axis))}
+      </details>
     </section>
   `;
 }
@@ -60,7 +68,7 @@ function axisOf(today: number, days: number): Axis {
 function seriesOf(usage: DayUsage[]): Series[] {
   return [...Map.groupBy(usage, ({ model }) => model)]
     .sort(([a, aDays], [b, bDays]) =>
-      Number(a === null) - Number(b === null) || sum(bDays, "tokens") - sum(aDays, "tokens")
+      Number(a === null) - Number(b === null) || sum(bDays, "spent_tokens") - sum(aDays, "spent_tokens")
     )
     .map(([model, days], index) => ({
       name: model ?? "Other models",
@@ -71,21 +79,22 @@ function seriesOf(usage: DayUsage[]): Series[] {
 
 function chart(
   series: Series[],
-  { firstDay, bars, daysPerBar }: Axis,
+  axis: Axis,
   { measure, format }: { measure: Measure; format(value: number): string },
 ): Html {
+  const { bars } = axis;
   const heights: number[] = Array(bars).fill(0);
   const pieces = series.flatMap(({ name, colour, days }) => {
-    const byBar = Map.groupBy(days, ({ day }) => Math.min(bars - 1, Math.floor((day - firstDay) / daysPerBar)));
-    return [...byBar].map(([bar, inBar]) => {
+    const dated = days.filter(({ day }) => day > 0);
+    return [...Map.groupBy(dated, ({ day }) => barOf(day, axis))].map(([bar, inBar]) => {
       const value = sum(inBar, measure);
       heights[bar]! += value;
       return { name, colour, bar, value, top: heights[bar]! };
     });
   });
   const peak = Math.max(...heights);
-  const ceiling = roundUp(peak);
-  const start = (bar: number): string => dateOf(firstDay + bar * daysPerBar);
+  const ceiling = roundUp(peak || 1);
+  const start = (bar: number): string => startOf(bar, axis);
   const rects = pieces.filter(({ value }) => value > 0).map(({ name, colour, bar, value, top }) => {
     const [x, width] = [(bar + BAR_GAP / 2) / bars, (1 - BAR_GAP) / bars].map(percent);
     const [y, height] = [1 - top / ceiling, value / ceiling].map(percent);
@@ -111,14 +120,23 @@ function chart(
   `;
 }
 
-function totals(series: Series[]): Html {
-  const rows = series.map(({ name, colour, days }) =>
+function barOf(day: number, { firstDay, bars, daysPerBar }: Axis): number {
+  return Math.min(bars - 1, Math.floor((day - firstDay) / daysPerBar));
+}
+
+/** The newest first. */
+function byBar(usage: DayUsage[], axis: Axis): [string, DayUsage[]][] {
+  return [...Map.groupBy(usage, ({ day }) => day > 0 ? startOf(barOf(day, axis), axis) : "No date")].reverse();
+}
+
+function totals(heading: string, parts: [name: Html | string, days: DayUsage[]][]): Html {
+  const rows = parts.map(([name, days]) =>
     html`
       <tr>
-        <th scope="row"><i class="key ${colour}"></i>${name}</th>
+        <th scope="row">${name}</th>
         <td class="number">${formatCount(sum(days, "calls"))}</td>
-        <td class="number">${compactCount(sum(days, "tokens"))}</td>
-        <td class="number">${formatSpend(sum(days, "usd"))}</td>
+        <td class="number">${compactCount(sum(days, "spent_tokens"))}</td>
+        <td class="number">${formatSpend(sumSpent(days))}</td>
       </tr>
     `
   );
@@ -126,7 +144,7 @@ function totals(series: Series[]): Html {
     <table>
       <thead>
         <tr>
-          <th>Model</th>
+          <th>${heading}</th>
           <th class="number">Calls</th>
           <th class="number">Tokens</th>
           <th class="number">Spend</th>
@@ -147,6 +165,6 @@ function roundUp(value: number): number {
   return unit * ([1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((step) => step * unit >= value) ?? 10);
 }
 
-function dateOf(day: number): string {
-  return new Date(day * DAY).toISOString().slice(0, 10);
+function startOf(bar: number, { firstDay, daysPerBar }: Axis): string {
+  return new Date((firstDay + bar * daysPerBar) * DAY).toISOString().slice(0, 10);
 }
