@@ -14,11 +14,18 @@ interface Row extends EndpointDetail {
   health: { state: Health["state"] | "unchecked"; detail: string };
 }
 
+const NO_ENDPOINTS = 'There are no endpoints. Add one with "anchor fleet add URL".';
+
 export default command({
-  options: { ...proxyOptions, ...jsonOption },
+  options: { summary: { help: "Print only what a planner may see: no model names, URLs or quirks" }, ...proxyOptions, ...jsonOption },
   async run({ options }) {
     const client = await connectHere(options);
     const fleet = await client.endpoints();
+    if (options.summary) {
+      const summary = fleet.endpoints.map(({ summary }) => summary);
+      report({ summary }, options, () => summary.join("\n") || NO_ENDPOINTS);
+      return Exit.done;
+    }
     // A proxy elsewhere has its own network and keys, so a check from here would say nothing of its endpoints.
     const local = client.url ? [] : loadRegistry(projectRoot(), options.registry).endpoints;
 
@@ -37,7 +44,7 @@ export default command({
 });
 
 function describe(rows: Row[]): string {
-  if (rows.length === 0) return 'There are no endpoints. Add one with "anchor fleet add URL".';
+  if (rows.length === 0) return NO_ENDPOINTS;
   return table([["NAME", "TIER", "MODEL", "CONTEXT", "PRICE", "ROLES", "HEALTH"], ...rows.map(cellsOf)]);
 }
 

@@ -175,6 +175,8 @@ describe("reading the fleet", () => {
       "unlisted",
     ]);
     expect((await project.anchor(["fleet", "list"])).stdout).toMatch(/keyless .* no-key: UNSET_API_KEY is not set/);
+    const { stdout: summary } = await project.anchor(["fleet", "list", "--summary"]);
+    expect([summary.split(" · ")[0], /Qwen|127\.0/.test(summary)]).toEqual(["good", false]);
   });
 
   test("show gives the detail without the URL's credentials, and route gives the reason", async () => {
