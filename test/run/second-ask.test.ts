@@ -52,11 +52,11 @@ test("a wrong edit with no footer is checked, and its claim is read", async () =
 });
 
 test("a model that repeats its failed code starts again from the files as they were", async () => {
-  using s = await scene({ weak: [miss(1), miss(1), fix] });
+  using s = await scene({ weak: [miss(1), "```js\n" + WRONG + "// try 1\n```", fix] });
   const { code, result } = await s.run("task.md");
   expect([code, result.steps[0].attempts.length]).toEqual([0, 2]);
-  expect(s.prompt(2)).toMatch(/a - b[^]*is 6[^]*another approach/);
-  expect(s.prompt(2)).not.toContain("a * b");
+  expect(s.prompt(2)).toMatch(/as it was[^]*a - b/);
+  expect(s.prompt(2)).not.toMatch(/a \* b|!== 5/);
 });
 
 test("every call has an output cap, and a cut at Anchor's own is no failure", async () => {

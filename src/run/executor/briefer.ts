@@ -26,7 +26,7 @@ import { cannotEdit } from "./reply.ts";
 import type { TaskRouting } from "./routing.ts";
 
 /** What changes from one call of a task to the next. */
-export type Situation = Pick<Briefing, "handoff" | "failure" | "notes">;
+export type Situation = Pick<Briefing, "handoff" | "failure" | "notes" | "afterCopy">;
 
 export type BuiltInAssignment = Assignment & { edits: StepEdits; earlier: EarlierSteps; orders: string[] };
 

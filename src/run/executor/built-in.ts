@@ -38,6 +38,8 @@ interface Attempt {
   failure?: string;
   /** Why the model was asked again. That happens once, so that a slip of form does not use up an attempt. */
   slip?: string;
+  /** The slip was that it only copied its prompt. */
+  hasCopied?: boolean;
   /** Anchor's own output cap has cut a reply off. */
   capNote?: string;
 }
@@ -91,7 +93,8 @@ export class BuiltInExecutor implements Executor {
     }
   }
 
-  #situationOf({ failure, slip, capNote }: Attempt): Situation {
+  #situationOf({ failure, slip, hasCopied, capNote }: Attempt): Situation {
+    if (hasCopied) return { afterCopy: slip, notes: capNote ? [capNote] : [] };
     const code = this.#rejected
       ? `None of the last reply was applied. It began:\n${
         fenced(this.#rejected.slice(0, MAX_REJECTED_CHARACTERS).toWellFormed())
@@ -108,6 +111,7 @@ export class BuiltInExecutor implements Executor {
       case "edits":
         return await this.#tryEdits({ ...exchange, reading }, attempt);
       case "rejected":
+      case "copy":
         return await this.#reject({ ...exchange, reading }, attempt);
       case "lookup":
         await this.#briefer.lookUp(reading.lookups, view);
@@ -151,17 +155,17 @@ export class BuiltInExecutor implements Executor {
     return true;
   }
 
-  async #reject(exchange: Exchange<"rejected">, attempt: Attempt): Promise<AttemptResult | undefined> {
-    const { fault, reason, hasCode, isUnchanged } = exchange.reading;
+  async #reject(exchange: Exchange<"rejected" | "copy">, attempt: Attempt): Promise<AttemptResult | undefined> {
+    const { reading } = exchange;
+    const { fault = "no-edit", hasCode = false } = reading.kind === "rejected" ? reading : {};
+    const { reason } = reading;
     if (this.assignment.job.isRepair && fault === "no-edit" && !hasCode) {
       return await this.#unapplied(exchange, { result: "blocked", reason });
     }
     if (!this.#asksAgain(attempt, reason)) return await this.#unapplied(exchange, { result: "failed", fault, reason });
-    // A model that only copies its own failed code does better without it before its eyes.
-    if (isUnchanged && this.changed.length > 0 && this.#handoffs.length === 0) {
-      this.assignment.edits.undo();
-      attempt.slip = "That code was wrong. Take another approach.";
-    }
+    attempt.hasCopied = reading.kind === "copy" && this.#handoffs.length === 0;
+    // It would copy its own failed code again, if that stayed in the files.
+    if (attempt.hasCopied) this.assignment.edits.undo();
   }
 
   async #tryEdits(exchange: Exchange<"edits">, attempt: Attempt): Promise<AttemptResult | undefined> {

@@ -61,6 +61,8 @@ export interface Briefing {
   baseline?: string;
   /** What went wrong last time. */
   failure?: string;
+  /** What to tell a model that has only copied its prompt. It then gets just the task and the files. */
+  afterCopy?: string;
   /** Whether the fleet has another model that could take the task. */
   mayDecline: boolean;
   /** They come near the end, where a small model heeds them best. */
@@ -68,16 +70,19 @@ export interface Briefing {
 }
 
 export function executorMessages(briefing: Briefing): ChatMessage[] {
-  const { job, view, code, changes, fleet, handoff, baseline, failure, mayDecline, notes } = briefing;
+  const { job, view, code, changes, fleet, handoff, baseline, failure, mayDecline, afterCopy, notes } = briefing;
   // A very small model recites whatever rules it is given, so the simplest task comes with none that it can do without.
   const rules = isOneShortFile(briefing) ? [] : [EDIT_FORMAT, mayDecline && SUGGESTIONS];
   const system = [projectText(view.root, "executor").trim(), ...rules];
-  const user = [
-    job.text.trim(),
-    fleet && section("The fleet", [fleet]),
+  const background = [
     changes && section("What earlier steps changed", [changes]),
     section(REFERENCES_TITLE, [...code.shown].flatMap(([path, { text }]) => view.files.has(path) ? [] : text)),
     baseline && !failure && section("The check, before the work", [fenced(baseline)]),
+  ];
+  const user = [
+    job.text.trim(),
+    fleet && section("The fleet", [fleet]),
+    ...afterCopy ? [afterCopy] : background,
     section("The files in scope, as they are now", filesInScope(briefing)),
     code.answers && section("What you asked to see", [code.answers]),
     handoff && section("Handoff from an earlier context", [formatHandoff(handoff), "Do only the remaining work."]),

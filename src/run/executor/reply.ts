@@ -35,7 +35,9 @@ export type Reading =
     /** The task needs a file that this executor cannot edit, which is no fault of the model's. */
     | { kind: "withheld"; reason: string }
     | { kind: "violation"; violations: Violation[] }
-    | { kind: "rejected"; fault: Fault; reason: string; hasCode: boolean; isUnchanged?: boolean }
+    | { kind: "rejected"; fault: Fault; reason: string; hasCode: boolean }
+    /** All its code is what it was shown. */
+    | { kind: "copy"; reason: string }
     /** Anchor's own output cap cut it off, which is no fault of the model's. */
     | { kind: "capped"; cap: number }
   );
@@ -82,13 +84,15 @@ export async function readExecutorReply(
 
   const handed = footer ? undefined : readHandoff(prose);
   if (handed?.fault !== undefined) return rejected("no-footer", handed.fault);
-  if (edits.length === 0 && !handed) return rejected("no-edit", NO_EDIT);
+  if (edits.length === 0 && !handed) {
+    return repeatsCode(reply.text, prompt) ? { kind: "copy", reason: UNCHANGED, footer } : rejected("no-edit", NO_EDIT);
+  }
   try {
     for (const edit of edits) requireWritable(view, edit, edits);
     const texts = await applyEdits(view.files, edits);
     if (handed) return { kind: "handoff", texts, handoff: handed.handoff };
     if (texts.size > 0) return { kind: "edits", texts, footer };
-    return { kind: "rejected", fault: "no-edit", reason: UNCHANGED, hasCode: false, isUnchanged: true, footer };
+    return { kind: "copy", reason: UNCHANGED, footer };
   } catch (error) {
     if (error instanceof EditFault) return rejected("no-edit", error.message);
     throw error;
@@ -97,6 +101,12 @@ export async function readExecutorReply(
 
 export function cannotEdit(path: string, { withheld }: View): string {
   return `The built-in executor cannot edit ${path}, as ${withheld.get(path)}. Change that, or use --agent.`;
+}
+
+/** Whether the reply has a fence that opens with a line of the prompt. */
+function repeatsCode(reply: string, prompt: string): boolean {
+  const [, firstLine] = /^```.*\n+(.{8,})/m.exec(reply) ?? [];
+  return firstLine !== undefined && prompt.includes(firstLine);
 }
 
 /** A model writes an accent as one character, where a file's name may have two. */
