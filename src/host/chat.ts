@@ -13,8 +13,8 @@ const RUNAWAY_CHARACTERS = 8000;
 
 /** Room for a long file, or for a reasoning model's thoughts. The proxy lowers it to what the window leaves. */
 const DEFAULT_OUTPUT_CAP = 16_384;
-/** Servers count a reply's tokens a little differently from how they cap it. */
-const NEAR_CAP = 0.9;
+/** A reply that ends this near to the cap was cut by it. Not every server counts all that its model wrote. */
+const NEAR_CAP = { share: 0.1, tokens: 1000 };
 
 export interface ChatMessage {
   role: "system" | "user" | "assistant";
@@ -111,7 +111,7 @@ export async function askModel(client: ProxyClient, request: ModelRequest): Prom
   }
   const { input = 0, output = 0 } = meter.reported;
   const cap = loweredCap || outputCap;
-  const hasReachedCap = output > 0 ? output >= cap * NEAR_CAP : loweredCap > 0;
+  const hasReachedCap = output > 0 ? cap - output <= Math.max(cap * NEAR_CAP.share, NEAR_CAP.tokens) : loweredCap > 0;
   const cutAt = reply.finishReason === "length" && hasReachedCap ? cap : undefined;
   return { ...reply, text: meter.text, cutAt, tokens: { input, output } };
 }

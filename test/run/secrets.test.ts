@@ -73,7 +73,9 @@ test("a snapshot leaves out a large file that is out of scope, and an old one lo
 });
 
 test("uncommitted lines that a passing rewrite drops are named, with a command that shows them", async () => {
-  using it = await scene({ weak: [done(file("src/add.mjs", `  // kept\n${FIXED}`))] }, { roles: {} });
+  const rewrite =
+    `<<<<<<< SEARCH\n${BROKEN}// kept\n// ask Ada about overflow\n=======\n  // kept\n${FIXED}>>>>>>> REPLACE\n`;
+  using it = await scene({ weak: [done(file("src/add.mjs", rewrite))] }, { roles: {} });
   it.project.write({ "src/add.mjs": `${BROKEN}// kept\n// ask Ada about overflow\n` });
   const { code, stdout } = await it.project.anchor(["run", "task.md"]);
   expect(code).toBe(0);

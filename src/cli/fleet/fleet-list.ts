@@ -17,7 +17,11 @@ interface Row extends EndpointDetail {
 const NO_ENDPOINTS = 'There are no endpoints. Add one with "anchor fleet add URL".';
 
 export default command({
-  options: { summary: { help: "Print only what a planner may see: no model names, URLs or quirks" }, ...proxyOptions, ...jsonOption },
+  options: {
+    summary: { help: "Print only what a planner may see: no model names, URLs or quirks" },
+    ...proxyOptions,
+    ...jsonOption,
+  },
   async run({ options }) {
     const client = await connectHere(options);
     const fleet = await client.endpoints();

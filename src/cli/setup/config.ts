@@ -12,7 +12,10 @@ export default command({
     "language": { value: "NAME", help: 'The language to propose when init finds no marker file; "" clears a default' },
     "platform": { value: "NAMES", multiple: true, help: "The platforms for new projects, with commas" },
     "orchestrator": { value: "MODEL", help: "The model that plans in new projects" },
-    "model-priority": { value: "MODELS", help: "For the conventions: the order in which agents change model when rationed" },
+    "model-priority": {
+      value: "MODELS",
+      help: "For the conventions: the order in which agents change model when rationed",
+    },
     ...jsonOption,
   },
   run({ options }) {
