@@ -6,8 +6,8 @@ import {
   countTasks,
   findTasks,
   readGroups,
-  type Selection,
   type Slice,
+  type TaskSelection,
   type TaskTotals,
   totalTasks,
 } from "../ledger/reads/task-search.ts";
@@ -93,14 +93,14 @@ export class TaskSearch {
     return { tasks, totals: parts.map(({ totals }) => totals) };
   }
 
-  async #page(search: Selection, page: { limit: number; offset?: number }): Promise<TaskSummary[]> {
+  async #page(search: TaskSelection, page: { limit: number; offset?: number }): Promise<TaskSummary[]> {
     const rows = await findTasks(this.services.ledger, search, page);
     return rows.map((row) => summarizeTask(row, this.registry, this.now));
   }
 
   #search(
     { states, stopped, text, model, from = 0, to = Infinity }: TaskQuery,
-  ): Omit<Selection, "slices"> & { slices: StateSlice[] } {
+  ): Omit<TaskSelection, "slices"> & { slices: StateSlice[] } {
     const slices = this.slices
       .filter(({ state, hasStoppedModel }) => (!states || states.includes(state)) && (!stopped || hasStoppedModel))
       .map((slice) => ({ ...slice, from: Math.max(slice.from, from), to: Math.min(slice.to, to) }));

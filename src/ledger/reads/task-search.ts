@@ -26,7 +26,7 @@ export interface Slice {
   ids?: string[];
 }
 
-export interface Selection {
+export interface TaskSelection {
   slices: Slice[];
   /** Each of its words must be in the title or the id, in any letter case. */
   text?: string;
@@ -62,7 +62,7 @@ const SLICES = `WITH slices AS MATERIALIZED (
 )`;
 
 /** The condition on a row of `tasks` and one of `slices`, and its parameters. */
-function matching({ slices, text = "", model }: Selection): { condition: string; parameters: string[] } {
+function matching({ slices, text = "", model }: TaskSelection): { condition: string; parameters: string[] } {
   const parameters = [JSON.stringify(slices.map(({ key, from, to }) => [...key, from, to]))];
   // LIKE is twice as fast, but D1 takes only short patterns.
   const holds = (columns: string[], part: string): string[] => {
@@ -89,7 +89,7 @@ function casesOf(word: string): string[] {
 }
 
 /** How many tasks each slice has. */
-export async function countTasks(ledger: Ledger, search: Selection): Promise<number[]> {
+export async function countTasks(ledger: Ledger, search: TaskSelection): Promise<number[]> {
   const { condition, parameters } = matching(search);
   const [rows] = await ledger.read<[{ tasks: number }[]]>([
     `${SLICES} SELECT (SELECT count(*) FROM tasks INDEXED BY tasks_by_group WHERE ${condition}) AS tasks
@@ -103,7 +103,10 @@ export async function countTasks(ledger: Ledger, search: Selection): Promise<num
  * How many tasks of each slice match and what they have spent, their open attempts included, and the slice narrowed to
  * those tasks.
  */
-export async function totalTasks(ledger: Ledger, search: Selection): Promise<{ totals: TaskTotals; found: Slice }[]> {
+export async function totalTasks(
+  ledger: Ledger,
+  search: TaskSelection,
+): Promise<{ totals: TaskTotals; found: Slice }[]> {
   const { condition, parameters } = matching(search);
   const ids = parameters.length > 1 ? `iif(count(*) <= ${IDS_KEPT}, group_concat(task_id, char(10)), NULL)` : "NULL";
   const ended = `${SLICES} SELECT (
@@ -128,7 +131,7 @@ export async function totalTasks(ledger: Ledger, search: Selection): Promise<{ t
 /** A page of the tasks that match, the most recently active first. */
 export async function findTasks(
   ledger: Ledger,
-  search: Selection,
+  search: TaskSelection,
   { limit, offset = 0 }: { limit: number; offset?: number },
 ): Promise<TaskRow[]> {
   if (search.slices.length === 0) return [];
