@@ -31,6 +31,7 @@ const { outputFiles, metafile } = await build({
     "node:assert": `./${ASSERT}`,
     // Node's own POSIX code. Deno's version needs its Node layer, which takes half as long to load as Deno does to start.
     "node:path": "path-browserify",
+    "undici": "./scripts/stand-ins/undici.cjs",
     "entities": `./${MARKDOWN_INLINE}`,
     "linkify-it": `./${MARKDOWN_INLINE}`,
     "module": "node:module",
