@@ -27,6 +27,8 @@ const byteImports = {
 process.env.GIT_CEILING_DIRECTORIES = tmpdir();
 process.env.ANCHOR_WORKTREES_DIR = join(tmpdir(), "anchor-test-worktrees");
 
+const SHARED_PROCESSES = { isolate: false, setupFiles: "test/support/fresh-modules.ts" };
+
 const project = (name: string, include: string[], exclude: string[] = []) => ({
   plugins: [textImports, byteImports],
   test: {
@@ -35,6 +37,7 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
     exclude,
     testTimeout: name === "agents" ? 300_000 : 120_000,
     server: { deps: { inline: [/\.wasm$/] } },
+    ...name === "main" ? SHARED_PROCESSES : { maxWorkers: 2, sequence: { groupOrder: 1 } },
     hookTimeout: 600_000,
     expect: { requireAssertions: true },
   },
@@ -43,7 +46,8 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
 export default defineConfig({
   test: {
     globalSetup: "test/support/build-once.ts",
-    maxWorkers: 2,
+    // More than there are cores, as the proxy's tests spend much of their time waiting out its retries and time limits.
+    maxWorkers: 4,
     projects: [
       project("main", ["test/**/*.test.ts"], ["test/real/**", "test/agents/**"]),
       project("real", ["test/real/*.test.ts"]),

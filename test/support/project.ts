@@ -20,6 +20,8 @@ export class Project {
     // Shared between projects, as on a user's machine, so that Deno's code cache is warm.
     DENO_DIR: join(CHECKOUT, ".cache/deno"),
     NO_COLOR: "1",
+    // In a new HOME, npm would ask its registry for a newer npm, which doubles the time of "npm test".
+    npm_config_update_notifier: "false",
     GIT_CONFIG_NOSYSTEM: "1",
     // Neither git nor Anchor looks above this, whatever lies in the temporary folder.
     GIT_CEILING_DIRECTORIES: dirname(this.#scratch),
