@@ -23,16 +23,23 @@ export interface Invocation<Options extends Record<string, Option>> {
   rest: string[];
 }
 
-interface Definition<Options extends Record<string, Option>> {
+/** What a command takes. `--help` and docs/reference.md are both written from this. */
+export interface Syntax<Options extends Record<string, Option> = Record<string, Option>> {
   /** Positional arguments as help shows them: `SPEC` is required and `[DIR]` optional. */
   args?: string[];
   /** How help shows the words after `--`. Without it, they count as positional arguments. */
   rest?: string;
   options: Options;
+}
+
+interface Definition<Options extends Record<string, Option>> extends Syntax<Options> {
   run(invocation: Invocation<Options>): ExitCode | Promise<ExitCode>;
 }
 
-export type Command = (context: { name: string; summary: string; argv: string[] }) => ExitCode | Promise<ExitCode>;
+export interface Command {
+  syntax: Syntax;
+  start(context: { name: string; summary: string; argv: string[] }): ExitCode | Promise<ExitCode>;
+}
 
 /** Commands by their full name, such as `task show`. Each loads only when it runs. */
 export type CommandTable = Record<string, CommandEntry>;
@@ -45,8 +52,8 @@ export interface CommandEntry {
 }
 
 export function command<const Options extends Record<string, Option>>(definition: Definition<Options>): Command {
-  return ({ name, summary, argv }) => {
-    const usage = usageLine(name, definition);
+  const start: Command["start"] = ({ name, summary, argv }) => {
+    const usage = `Usage: ${usageOf(name, definition)}`;
     const ownWords = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
     if (ownWords.includes("--help") || ownWords.includes("-h")) {
       console.log(`${summary}\n\n${usage}\n\n${optionHelp(definition.options)}`);
@@ -64,6 +71,7 @@ export function command<const Options extends Record<string, Option>>(definition
     }
     return definition.run(invocation);
   };
+  return { syntax: definition, start };
 }
 
 function parse<Options extends Record<string, Option>>(
@@ -91,21 +99,20 @@ function parse<Options extends Record<string, Option>>(
   return { options: values as Invocation<Options>["options"], args: positionals, rest };
 }
 
-function usageLine<Options extends Record<string, Option>>(
-  name: string,
-  { args = [], options, rest }: Definition<Options>,
-): string {
+export function usageOf(name: string, { args = [], options, rest }: Syntax): string {
   const required = Object.entries(options).filter(([, option]) => option.required).map(([flag, { value }]) =>
     `--${flag} ${value}`
   );
-  return ["Usage: anchor", name, ...args, ...required, "[options]", ...(rest ? [rest] : [])].join(" ");
+  return ["anchor", name, ...args, ...required, "[options]", ...(rest ? [rest] : [])].join(" ");
+}
+
+/** An option as help shows it, such as `-o, --out FILE`. */
+export function flagOf(name: string, { short, value }: Option): string {
+  return `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`;
 }
 
 function optionHelp(options: Record<string, Option>): string {
-  const flags = Object.entries(options).map(([name, { short, value, help }]) => ({
-    flag: `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`,
-    help,
-  }));
+  const flags = Object.entries(options).map(([name, option]) => ({ flag: flagOf(name, option), help: option.help }));
   const width = Math.max(...flags.map(({ flag }) => flag.length));
   return flags.map(({ flag, help }) => `  ${flag.padEnd(width)}  ${help}`).join("\n");
 }

@@ -9,7 +9,7 @@ import { reportCommands } from "./reports/commands.ts";
 import { setupCommands } from "./setup/commands.ts";
 import { taskCommands } from "./tasks/commands.ts";
 
-const GROUPS: Record<string, CommandTable> = {
+export const GROUPS: Record<string, CommandTable> = {
   "Set up": setupCommands,
   "Proxy and fleet": fleetCommands,
   "Agents": agentCommands,
@@ -45,7 +45,7 @@ async function dispatch(argv: string[]): Promise<ExitCode> {
   for (const words of [2, 1]) {
     const name = argv.slice(0, words).join(" ");
     const entry = COMMANDS.get(name);
-    if (entry) return (await entry.load()).default({ name, summary: entry.summary, argv: argv.slice(words) });
+    if (entry) return (await entry.load()).default.start({ name, summary: entry.summary, argv: argv.slice(words) });
   }
   if (argv.some((word) => word.startsWith("--set-orchestrator"))) return dispatch(["init", ...argv]);
 

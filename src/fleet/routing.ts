@@ -1,5 +1,5 @@
 // Which endpoints may serve a call, given what the caller named and what the ledger says of the task.
-import picomatch from "picomatch/posix";
+import picomatch from "picomatch/posix.js";
 import { escalationFloor, isStopped, nextRung, type StandingFailure } from "../rules/stop.ts";
 import { rankOf, rungOf, type Tier } from "../rules/tiers.ts";
 import type { ProtocolName } from "../wire/protocol.ts";
