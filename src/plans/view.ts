@@ -21,7 +21,7 @@ interface PlanView {
   /** Like `reasons`, only in a ready lane. */
   eligible?: boolean;
   reasons?: string[];
-  /** Why it is parked, why it cannot be merged yet, or why the last claim of it fell through. */
+  /** Why it is parked, what stands against merging it, or why the last claim of it fell through. */
   reason: string | null;
   /** Only in progress, where it is null if nobody holds the plan. */
   claim?: PlanClaim & { expired: boolean } | null;
@@ -73,7 +73,11 @@ export async function viewBoard(
 function whyHeldUp(root: string, { queue }: Board, plan: BoardPlan): string | undefined {
   if (isReady(plan.lane)) return readRecord(root, plan).passed_over;
   if (plan.lane !== "review-needed") return undefined;
-  return queue.openDependencies(plan).map(waitsFor).join("; ") || readRecord(root, plan).merge_failures?.[0]?.evidence;
+  const { merge_failures, verification } = readRecord(root, plan);
+  const { verdict, findings } = verification?.critic ?? {};
+  const objection = verdict === "REVISE" || verdict === "ESCALATE" ? [`the critic says ${verdict}: ${findings}`] : [];
+  const failure = merge_failures?.[0]?.evidence ?? [];
+  return [queue.openDependencies(plan).map(waitsFor), failure, objection].flat().join("; ") || undefined;
 }
 
 /** Whether a plan can be taken, who has it, or what holds it up, on one line. With none of these, its title. */

@@ -243,5 +243,6 @@ test("the critic's findings are repaired before the hand-in, and review shows it
   expect((await project.anchor(["work", "--run"])).code).toBe(0);
   expect(project.git("show", "feature/sum:src/add.mjs")).toBe(mended.trim());
   expect((await review(project)).stdout).toContain("REVISE\n- Terse");
+  expect((await project.anchor(["plans"])).stdout).toContain("the critic says REVISE: - Terse");
   expect(story.calls()).toEqual(["weak", "top", "weak", "top"]);
 });

@@ -36,6 +36,7 @@ type Source = SourceItems & { path: string; plan: Plan };
 
 /** The draft holds its source, and a plan may be up to 1 MB. */
 const MAX_SOURCE_BYTES = 300_000;
+const MAX_ITEMS = 2000;
 
 const HOW_TO_CONVERT = `Tooling has marked each part of it as [item N], and checks that your plan cites every one:
 
@@ -96,6 +97,9 @@ function readSource(context: RoleContext, path: string): Source {
     throw new AnchorError(
       `${path} has ${counted(boxes.ticked, "task")} ticked and none open. Untick what is left to do.`,
     );
+  }
+  if (items.length > MAX_ITEMS) {
+    throw new AnchorError(`${path} has over ${formatCount(MAX_ITEMS)} tasks. Split it, and convert each part.`);
   }
   if (items.length === 0) throw new AnchorError(`${path} is empty.`);
   return { path, plan, items, boxes };
