@@ -63,9 +63,11 @@ export function sendBack(
     movePlan(root, place, { to: lane, by: "operator", notes });
   return inReview(root, name, (reviewed) => {
     const failures = readRecord(root, reviewed).merge_failures ?? [];
+    // The command may come from a private plan, and this one may be in git.
+    const withoutSecrets = failures.filter(({ command, shown }) => command === shown);
     const place = toQueue(reviewed, [
       { name: "review", text: [notes, ...failures.slice(0, 3).map(({ evidence }) => evidence)].join("\n\n") },
-      ...failures.map(({ command }): Note => ({ name: "mergeCheck", text: command })),
+      ...withoutSecrets.map(({ command }): Note => ({ name: "mergeCheck", text: command })),
     ], to);
     const text =
       `It is built on ${place.slug}, which was sent back. Its work is kept, and is checked again after that.`;

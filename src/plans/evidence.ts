@@ -82,7 +82,8 @@ export function describeChecks({ branch, verification, outsideTouches }: ReviewE
 export function describeMerge({ branch, prospect, mergeFailures }: ReviewEvidence): string {
   if (prospect.obstacle) return `It cannot be approved now: ${prospect.obstacle}`;
   if (!branch) return "There is nothing to merge.";
-  return [`It has no conflict. Approve checks the merged tree first.`, ...mergeFailures].join("\nAt the last try: ");
+  const earlier = mergeFailures.map((evidence) => `At the last try: ${evidence}`);
+  return ["It has no conflict. Approve checks the merged tree first.", ...earlier].join("\n");
 }
 
 /** What promoting dev would add to main. Undefined when dev holds nothing that main lacks. */

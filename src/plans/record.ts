@@ -32,6 +32,14 @@ export interface HandInChecks {
   critic?: Critique;
 }
 
+export interface MergeFailure {
+  command: string;
+  /** The command without any secret that it holds. */
+  shown: string;
+  /** Whose check it is, and how it failed. */
+  evidence: string;
+}
+
 export interface PlanRecord extends Partial<PlanClaim> {
   /** Such as `bugs/a.md`. */
   origin?: string;
@@ -39,7 +47,7 @@ export interface PlanRecord extends Partial<PlanClaim> {
   /** In a ready lane: why the last claim of it fell through. */
   passed_over?: string;
   /** In review: what failed when it was last to be merged. */
-  merge_failures?: { command: string; evidence: string }[];
+  merge_failures?: MergeFailure[];
   /** Once completed: the commit that dev moved to, and the checks that dev must keep passing until it is promoted. */
   merged?: { head: string; checks: string[] };
 }

@@ -33,13 +33,10 @@ export default command({
 
     const { goal, from, shared } = options;
     if (goal !== undefined || from !== undefined) {
-      const flag = actionOf({ ...options, goal: from === undefined ? goal : undefined }, [
-        "goal",
-        "from",
-        "list",
-        "load",
-        "promote",
-      ])!;
+      const flag = from === undefined ? "goal" : "from";
+      if (action && action !== "shared") {
+        throw new AnchorError(`--${flag} and --${action} do not go together. Give one.`);
+      }
       if (goal?.trim() === "") throw new AnchorError("--goal takes a sentence that says what you want.");
       const request = { name: requireName(name, "draft", `${flag} …`), goal, from, shared };
       return await (await import("./draft-planned.ts")).havePlannerDraft(root, request, options);

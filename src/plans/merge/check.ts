@@ -4,6 +4,7 @@ import { type CheckResult, describeCheck } from "../../task/check.ts";
 import { type CheckSettings, guardedCheck } from "../../task/tree/guarded-check.ts";
 import { cannotStart, verdictOn } from "../../task/verdict/verdict.ts";
 import type { Branch } from "../branches.ts";
+import type { MergeFailure } from "../record.ts";
 import { worktreeAt } from "../worktree.ts";
 
 export interface MergeCheck {
@@ -12,12 +13,6 @@ export interface MergeCheck {
   owner: string;
   /** It must pass. Any other may be red, if it was no better before the merge. */
   isRequired: boolean;
-}
-
-export interface MergeFailure {
-  command: string;
-  /** Whose check it is, and how it failed. */
-  evidence: string;
 }
 
 export interface MergeFindings {
@@ -64,16 +59,19 @@ export async function checkMerge(
   const before = await run(target.head, compared, `on ${target.name}, to compare`);
 
   const findings: MergeFindings = { failures: [], remarks: [] };
-  for (const [{ command }, { exit }] of second) {
+  for (const { command, exit } of second.values()) {
     if (exit === 0) findings.remarks.push(`"${command}" failed, and then passed on a rerun.`);
   }
   for (const [check, after] of red) {
     const { command, owner } = check;
     if (isNoWorse(before.get(check), after)) {
-      findings.remarks.push(`"${command}", a check of ${owner}, fails on ${target.name} already, and is no worse.`);
+      findings.remarks.push(
+        `"${after.command}", a check of ${owner}, fails on ${target.name} already, and is no worse.`,
+      );
     } else {
       const how = after.missing ? cannotStart(after) : describeCheck(after);
-      findings.failures.push({ command, evidence: `A check of ${owner} fails on the merged tree.\n${how}` });
+      const evidence = `A check of ${owner} fails on the merged tree.\n${how}`;
+      findings.failures.push({ command, shown: after.command, evidence });
     }
   }
   return findings;

@@ -109,7 +109,7 @@ async function land(
   for (const plan of outdated) writeRecord(root, plan, { merged: { head: plan.head, checks: toKeep(plan.checks) } });
 
   const dev = { ...target, head };
-  const overruled = failed.map((command) => `The operator merged it although "${command}" fails.`);
+  const overruled = findings.failures.map(({ shown }) => `The operator merged it although "${shown}" fails.`);
   const text = [decision.handoff?.(branch, dev), ...overruled].filter(Boolean).join("\n");
   const notes: Note[] = text ? [{ name: "handoff", text }] : [];
   const moved = movePlan(root, place, { ...COMPLETE, record: { merged }, notes });
@@ -135,7 +135,7 @@ export async function promoteDev(
     if ((await findBranch(root, main.name))?.head !== main.head) {
       throw new AnchorError(`${main.name} moved while the merge was checked. Promote again.`, Exit.failed);
     }
-    const overruled = failures.map(({ command }) => `It was promoted although "${command}" fails.`);
+    const overruled = failures.map(({ shown }) => `It was promoted although "${shown}" fails.`);
     return { main: await moveBranch(root, main, head), remarks: [...remarks, ...overruled] };
   });
 }
