@@ -26,6 +26,8 @@ export class RoleContext<Options extends RoleOptions = RoleOptions> {
   readonly spend = new Spend();
   #role: WorkRole | null = null;
 
+  /** The texts that may say which files no model is to see. */
+  readonly orders: string[] = [];
   /** Each tells the paths that one text says no model may see. */
   readonly #closers: ((path: string) => boolean)[] = [];
   readonly #withheld = new Set<string>();
@@ -40,6 +42,7 @@ export class RoleContext<Options extends RoleOptions = RoleOptions> {
 
   /** From now on, withholds the files that a goal, a spec or a plan says never to read or send. */
   heed(text: string): void {
+    this.orders.push(text);
     this.#closers.push(closedBy(text));
   }
 

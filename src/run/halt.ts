@@ -66,7 +66,10 @@ export function haltOf(error: unknown, signal: AbortSignal | undefined): Halt {
     return new Halt(exitCode === Exit.role ? "failed-role" : "error", message, { exitCode });
   }
   switch (error.verdict) {
-    case "failed-budget":
+    case "failed-budget": {
+      const tier = /would fit .* \(tier (\S+)\)/.exec(message)?.[1];
+      return new Halt(error.verdict, tier ? `${message} To start the steps there, add --tier ${tier}.` : message);
+    }
     case "spend-cap":
       return new Halt(error.verdict, message);
     case "should-stop":

@@ -58,12 +58,9 @@ export async function askForPlan(context: PlannerContext, brief: Brief): Promise
   const { root, verify } = context.options;
   const task = await taskIdOf(`plan ${brief.goal}`, brief.slug);
   const model = await choosePlanner(context, brief.fleet);
-  const subject = [brief.goal, brief.source ?? ""];
-  const explorer = new Explorer(
-    await openCodebase(context, subject),
-    subject.join("\n"),
-    sizingOf(context, brief.fleet),
-  );
+  const subject = [brief.goal, brief.source].join("\n\n");
+  context.heed(subject);
+  const explorer = new Explorer(await openCodebase(context), subject, sizingOf(context, brief.fleet));
 
   return await context.work({ role: "planner", id: task, title: `Plan: ${brief.goal}` }, async () => {
     let fault = "";

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { Exit } from "../base/errors.ts";
 import { markedJson } from "../base/text.ts";
 import type { EndpointList } from "../proxy/api.ts";
+import { rankOf } from "../rules/tiers.ts";
 import { realPath } from "../system/files.ts";
 import { commitOf } from "../system/git.ts";
 import { testCommandOf } from "../system/test-command.ts";
@@ -190,22 +191,21 @@ class Run {
   }
 
   /** Starts a job's task, and gives it to an executor. */
-  async #start(job: Job, work: Work, edits: StepEdits): Promise<Executor> {
+  async #start(given: Job, work: Work, edits: StepEdits): Promise<Executor> {
     const { context, fleet } = this;
-    const { client } = context.options;
+    const { client, tier } = context.options;
+    const job = tier && (!given.tier || rankOf(given.tier) < rankOf(tier)) ? { ...given, tier } : given;
     // A repair may have to be undone, and an agent's edits cannot be.
     const agent = job.isRepair ? undefined : context.options.agent;
     const { task } = await startTask(client, { ...this.#taskOf(job, work), isUndone: !agent }, {
       ...context.checkSettings,
       // An agent cannot be told a tier with each call, so its task is.
       minTier: agent && job.tier ? startingTier(context, fleet, job.tier) : undefined,
-      fresh: context.options.fresh && job === work.jobs[0],
+      fresh: context.options.fresh && given === work.jobs[0],
     });
     if (agent) return new AgentExecutor(context, { job, task, fleet, agent });
     const earlier = await earlierSteps(context, this.checkpoint, job);
-    const { source } = context.options;
-    const orders = ["goal" in source ? source.goal : "", work.reworks ?? work.criteria];
-    return new BuiltInExecutor(context, { job, task, fleet, edits, earlier, orders });
+    return new BuiltInExecutor(context, { job, task, fleet, edits, earlier });
   }
 
   /**

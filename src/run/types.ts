@@ -5,6 +5,7 @@ import type { Claim } from "../rules/claim.ts";
 import type { Result } from "../rules/result.ts";
 import type { WorkRole } from "../rules/roles.ts";
 import type { Unchecked } from "../rules/spec/unchecked.ts";
+import type { Tier } from "../rules/tiers.ts";
 import type { CheckOptions } from "../task/check.ts";
 import type { CriticVerdict } from "./critic-verdict.ts";
 import type { Cause, Status } from "./halt.ts";
@@ -29,6 +30,8 @@ export interface RunOptions extends Pick<CheckOptions, "timeoutSeconds" | "keepE
   data?: string;
   /** A role or an endpoint to ask in place of the executor role. */
   model?: string;
+  /** The lowest tier that a step starts on. */
+  tier?: Tier;
   insist?: boolean;
   holdOnFail?: boolean;
   /** Runs the commands that the planner wrote, unseen. */

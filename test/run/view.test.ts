@@ -46,7 +46,7 @@ test("a task on one small file hears nothing of READ", async () => {
   expect(s.prompt(0)).not.toMatch(/READ|SEARCH/);
 });
 
-test("a prompt that no excerpt makes fit names an endpoint", async () => {
+test("a prompt that no excerpt makes fit names an endpoint, and --tier starts there", async () => {
   const files = { "task.md": spec({ extra: `\n## Provided context\n${"Some background. ".repeat(600)}` }) };
   using s = await scene({ weak: [], strong: [fix] }, {
     files,
@@ -54,7 +54,8 @@ test("a prompt that no excerpt makes fit names an endpoint", async () => {
   });
   const refused = await s.run("task.md");
   expect(refused.code).toBe(5);
-  expect(refused.result.message).toMatch(/would fit the endpoint "strong"/);
+  expect(refused.result.message).toMatch(/would fit the endpoint "strong"[^]*--tier reasoner/);
+  expect((await s.run("task.md", "--tier", "reasoner")).code).toBe(0);
   expect(s.calls()).not.toContain("weak");
 });
 

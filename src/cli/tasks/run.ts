@@ -3,6 +3,7 @@ import { AnchorError } from "../../base/errors.ts";
 import { connect } from "../../host/client.ts";
 import type { Worker } from "../../plans/rules/fit.ts";
 import { placeOf } from "../../plans/rules/lanes.ts";
+import { TIERS } from "../../rules/tiers.ts";
 import { run } from "../../run/run.ts";
 import { readOperatorsWork } from "../../run/source.ts";
 import type { Proposal, RunOptions } from "../../run/types.ts";
@@ -10,7 +11,7 @@ import { realPath } from "../../system/files.ts";
 import { projectRoot } from "../../system/root.ts";
 import { command } from "../command.ts";
 import { interruption } from "../interruption.ts";
-import { jsonOption, proxyOptions } from "../options.ts";
+import { choiceOption, jsonOption, proxyOptions } from "../options.ts";
 import { hasTerminal, progress, report } from "../output.ts";
 import { workerOf } from "../plans/options.ts";
 import { checkOptions, checkSettingsOf } from "./attempt.ts";
@@ -19,9 +20,13 @@ import { describeProposal, describeRun, showEvent } from "./run-text.ts";
 export default command({
   args: ["[FILE]"],
   options: {
-    goal: { value: "TEXT", help: "Have the planner write the plan" },
+    goal: {
+      value: "TEXT",
+      help: "Have the planner write the plan. Its check is the project's test command, or --verify",
+    },
     verify: { value: "COMMAND", help: "A spec's check. For a plan, the last check, and that of a step with none" },
     agent: { value: "AGENT", help: "claude, codex, opencode or a command, in place of the built-in executor" },
+    tier: { value: "TIER", help: "Start each step on this tier, unless its plan names a higher one" },
     "trust-plan": { help: "Run the commands that the planner writes, unseen" },
     yes: { short: "y", help: "Do not ask before running a new plan. It approves none of the planner's commands" },
     insist: { help: "Overrule SUGGEST-ESCALATE, -DOWNGRADE and -REROUTE" },
@@ -44,6 +49,7 @@ export default command({
       ...options,
       root,
       source,
+      tier: choiceOption("tier", options.tier, TIERS),
       timeoutSeconds,
       keepEnv,
       client: await connect({ ...options, root }),

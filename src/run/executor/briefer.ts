@@ -28,7 +28,7 @@ import type { TaskRouting } from "./routing.ts";
 /** What changes from one call of a task to the next. */
 export type Situation = Pick<Briefing, "handoff" | "failure" | "notes" | "afterCopy">;
 
-export type BuiltInAssignment = Assignment & { edits: StepEdits; earlier: EarlierSteps; orders: string[] };
+export type BuiltInAssignment = Assignment & { edits: StepEdits; earlier: EarlierSteps };
 
 interface Brief {
   view: View;
@@ -85,12 +85,12 @@ export class Briefer {
   }
 
   #openCodebase(): Promise<Codebase> {
-    const { context, assignment: { job, earlier, orders } } = this;
+    const { context, assignment: { job, earlier } } = this;
     const pathsIn = (text: string): string[] =>
       pointersIn(text).map(({ path }) => path).filter((path) => entryAt(context.options.root, path)?.isFile);
     // This tells the person of each file that the task names in vain.
     for (const path of pathsIn(`${job.command}\n${job.request}`)) context.whyWithheld(path);
-    return openCodebase(context, orders, [...pathsIn(job.command), ...earlier.paths]);
+    return openCodebase(context, [...pathsIn(job.command), ...earlier.paths]);
   }
 
   /** A continuation sees only the files that are left to do, or it would be as full as the context before it. */

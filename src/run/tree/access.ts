@@ -3,15 +3,10 @@ import type { Lookup } from "../../code/lookups.ts";
 import { Codebase } from "../../code/codebase.ts";
 import type { Sizing } from "../../host/window.ts";
 import type { EndpointList } from "../../proxy/api.ts";
-import { readConventions } from "../../system/conventions.ts";
 import type { RoleContext } from "../context.ts";
 
-export function openCodebase(
-  { options: { root }, secrets }: RoleContext,
-  texts: string[],
-  own?: string[],
-): Promise<Codebase> {
-  return Codebase.open(root, { secrets, orders: [readConventions(root) ?? "", ...texts], own });
+export function openCodebase({ options, secrets, orders }: RoleContext, own?: string[]): Promise<Codebase> {
+  return Codebase.open(options.root, { secrets, orders, own });
 }
 
 export function sizingOf(context: RoleContext, { endpoints }: EndpointList, taskWindow?: number | null): Sizing {
