@@ -2,13 +2,13 @@
 // one.
 
 export const BLANK = "[redacted]";
-const NUMBERED_BLANK = /\[redacted:(\d+)\]/g;
+const NUMBERED_BLANK = /\[redacted:\d+\]/g;
 
 export class Secrets {
   readonly #known: Set<string>;
   readonly #secretsIn: (text: string) => string[];
-  /** What `mask` has taken out, by number. */
-  readonly #masked: string[] = [];
+  /** What `mask` has taken out, by its blank. A blank that a text had by itself stands for nothing. */
+  readonly #masked = new Map<string, string | undefined>();
 
   private constructor(values: readonly string[], secretsIn: (text: string) => string[]) {
     this.#known = new Set(values.flatMap(spellingsOf));
@@ -31,14 +31,20 @@ export class Secrets {
 
   /** Blanks with numbers, for text that a model edits. `unmask` puts the secrets back into its reply. */
   mask(text: string): string {
-    return this.#replace(text, (secret) => {
-      if (!this.#masked.includes(secret)) this.#masked.push(secret);
-      return `[redacted:${this.#masked.indexOf(secret) + 1}]`;
-    });
+    for (const [own] of text.matchAll(NUMBERED_BLANK)) if (!this.#masked.has(own)) this.#masked.set(own, undefined);
+    return this.#replace(text, (secret) => this.#blankFor(secret));
   }
 
   unmask(reply: string): string {
-    return reply.replace(NUMBERED_BLANK, (blank, number) => this.#masked[number - 1] ?? blank);
+    return reply.replace(NUMBERED_BLANK, (blank) => this.#masked.get(blank) ?? blank);
+  }
+
+  #blankFor(secret: string): string {
+    for (let number = 1;; number++) {
+      const blank = `[redacted:${number}]`;
+      if (!this.#masked.has(blank)) this.#masked.set(blank, secret);
+      if (this.#masked.get(blank) === secret) return blank;
+    }
   }
 
   #replace(text: string, blankFor: (secret: string) => string): string {

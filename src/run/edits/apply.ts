@@ -1,7 +1,8 @@
 // What the files would hold after a reply's edits. Nothing is written here, so one bad edit costs nothing.
 import { parserFor } from "../../code/syntax.ts";
 import { type Edit, EditFault } from "./hunks.ts";
-import { filled, joinLines, type Line, linesOf, occurrences, splitLines, textsOf } from "./lines.ts";
+import { isCopied } from "./indentation.ts";
+import { filled, joinLines, type Line, linesOf, splitLines, textsOf } from "./lines.ts";
 import { replace } from "./search.ts";
 import { type Surroundings, write } from "./whole.ts";
 
@@ -24,8 +25,7 @@ export async function applyEdits(files: Texts, edits: Edit[]): Promise<Texts> {
 
 /** Whether a "whole file" only repeats some of the file's lines. */
 export function isQuotation(edit: Edit, text: string | undefined): boolean {
-  const quoted = edit.kind === "write" ? filled(edit.lines) : [];
-  return quoted.length > 0 && occurrences(filled(linesOf(text)), quoted).length > 0;
+  return edit.kind === "write" && isCopied(edit.lines, linesOf(text));
 }
 
 /** Models quote a file before they change it, and write one block twice. */

@@ -1,5 +1,6 @@
 // Code that a model left out. Written to a file, it would delete the part that it stands for.
 import { EditFault } from "./hunks.ts";
+import { isDocument } from "./labels.ts";
 import { filled } from "./lines.ts";
 
 const COMMENT = /^(?:\/\/+|#+|--|;+|\{?\/\*+|<!--|\*|[[(](?!\.{3}\w))\s*/;
@@ -34,7 +35,7 @@ const MAX_REMARK = 200;
 const SMALL_FILE_LINES = 10;
 
 /** The places in `after` of the new lines that stand in for code. */
-export function findElisions(before: string[], after: string[]): number[] {
+export function findElisions(before: string[], after: string[], path: string): number[] {
   const [oldLines, newLines] = [filled(before), filled(after)];
   const [old, now] = [new Set(oldLines), new Set(newLines)];
   const hasShrunk = now.size <= old.size;
@@ -47,7 +48,8 @@ export function findElisions(before: string[], after: string[]): number[] {
     if (line.length > MAX_REMARK) return false;
     const text = line.replace(COMMENT, "");
     if (ONLY_DOTS.test(text)) {
-      if (text !== line) return old.size > 0;
+      // A document may be getting an example that has such a comment.
+      if (text !== line && !isDocument(path)) return old.size > 0;
       // A bare `...` is also Python, for the body of something new.
       const previous = newLines[index - 1] ?? "";
       return !(previous.endsWith(":") && !old.has(previous) && !fillsGap) && (hasShrunk || fillsGap);

@@ -1,8 +1,10 @@
 // Gives a model's lines the indentation of the file that they go into.
 import { isDocument } from "./labels.ts";
+import { filled, occurrences } from "./lines.ts";
 
 /** Opens or closes a string of several lines, in which indentation is content. */
 const LONG_QUOTE = /`|"""|'''/g;
+const MAX_PLACES = 20;
 
 export function indentOf(line: string): string {
   return /^[ \t]*/.exec(line)![0];
@@ -11,6 +13,22 @@ export function indentOf(line: string): string {
 /** Moves lines from one depth to another. */
 export function shifted(lines: string[], from: string, to: string): string[] {
   return lines.map((line) => line.trim() && line.startsWith(from) ? to + line.slice(from.length) : line);
+}
+
+/** The filled lines with one tab a level, which is the same however far, and with what, they were indented. */
+export function levelled(lines: string[]): string[] {
+  const code = lines.filter((line) => line.trim());
+  const depths = [...new Set(code.map((line) => indentOf(line).length))].sort((a, b) => a - b);
+  return code.map((line) => "\t".repeat(depths.indexOf(indentOf(line).length)) + line.trim());
+}
+
+/** Whether `code` only repeats some of a file's lines. In Python, to move one line to another level is a change. */
+export function isCopied(code: string[], file: string[]): boolean {
+  const own = file.filter((line) => line.trim());
+  const sought = filled(code);
+  const shape = levelled(code).join("\n");
+  return sought.length > 0 && occurrences(filled(own), sought).slice(0, MAX_PLACES)
+    .some((start) => levelled(own.slice(start, start + sought.length)).join("\n") === shape);
 }
 
 /** The last line of the block that `start` opens, going by indentation. A closing bracket or `end` is part of it. */

@@ -77,7 +77,7 @@ function only(places: Place[], lines: Line[], { path, search, startLine, shown }
 
 /** A line that the replacement repeats from the search stays as the file has it, however the model retyped it. */
 function replaceAt(lines: Line[], { start, end }: Place, edit: Search): Line[] {
-  const [elision] = findElisions(edit.search, edit.replacement);
+  const [elision] = findElisions(edit.search, edit.replacement, edit.path);
   if (elision !== undefined) throw elisionFault(edit.path, edit.replacement[elision]!);
   const found = lines.slice(start, end);
   const hasSameEnds = [0, -1].every((side) => !edit.search.at(side)!.trim() === !found.at(side)!.text.trim());

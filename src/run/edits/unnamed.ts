@@ -1,8 +1,9 @@
 // Code that a reply gives no path for. It is an edit where it can only be meant for one file, as when it defines one of
 // that file's functions. Examples of use, tests, commands and output define none.
 import { type Edit, EditFault } from "./hunks.ts";
+import { isCopied } from "./indentation.ts";
 import { type KnownFiles, onlyFile, pathOnLine, quotesFile, showsOldCode } from "./labels.ts";
-import { filled, linesOf, occurrences, withoutBlankEnds } from "./lines.ts";
+import { filled, linesOf, withoutBlankEnds } from "./lines.ts";
 import { RESULT_HEADING } from "./marks.ts";
 import { captionOf, type Passage } from "./passages.ts";
 
@@ -80,7 +81,7 @@ export function bareCode(prose: string[], known: KnownFiles): Passage | undefine
 function passagesFor(path: string, file: string[], passages: Passage[], isOnlyFile: boolean): Passage[] {
   const own = filled(file);
   const candidates = passages.filter(({ info, lines, above }) =>
-    isInLanguage(info, path) && filled(lines).length > 0 && occurrences(own, filled(lines)).length === 0 &&
+    isInLanguage(info, path) && filled(lines).length > 0 && !isCopied(lines, file) &&
     !(showsOldCode(captionOf(above)) &&
       !/\b(?:updated?|fixed|corrected|modified|new|replace)\b/i.test(captionOf(above)))
   );

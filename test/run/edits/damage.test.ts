@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fenced } from "../../../src/base/fenced.ts";
+import { Secrets } from "../../../src/rules/secrets/secrets.ts";
 import { withFooter } from "../../support/replies.ts";
 import { hunk, outcome, ticks } from "./support.ts";
 
@@ -136,6 +137,15 @@ test("a lone carriage return stays, and so does a blank line that the search lef
   expect(await outcome(`a.txt\n${hunk("a\nb", "a\nB")}`, { "a.txt": "a \n\t\nb\n" })).toEqual({
     "a.txt": "a \n\t\nB\n",
   });
+});
+
+test("a file's own blank does not turn into a secret", async () => {
+  const secrets = await Secrets.of(["hunter2hunter2"]);
+  const text = "[redacted:1] stands for hunter2hunter2";
+  expect([secrets.mask(text), secrets.unmask(secrets.mask(text))]).toEqual([
+    "[redacted:1] stands for [redacted:2]",
+    text,
+  ]);
 });
 
 test("an underline is not taken for the divider", async () => {

@@ -77,6 +77,29 @@ test.each([
   expect(await outcome(reply, { "m.js": [ADD, SUB, MUL].join("\n") })).toEqual({ "m.js": expected.join("\n") });
 });
 
+test("a function whose only change is the level of one line is an edit", async () => {
+  const loop = (indent) => `def total(xs):\n    for x in xs:\n        n += x\n${indent}return n\n`;
+  expect(await outcome(py(loop("    ")), { "sums.py": HEAD + loop("        ") })).toEqual({
+    "sums.py": HEAD + loop("    "),
+  });
+});
+
+test.each([
+  [
+    "a.py",
+    `import io\nimport os\n\n\n${TOTAL}\n\ndef f():\n    io.a()\n`,
+    `import os\n\n\n${TOTAL}\n\ndef f():\n    import io\n    io.a()\n`,
+  ],
+  ["a.py", `import io\n${TOTAL}def f():\n    io.a()\n`, `${TOTAL}def f(x):\n    x.io.a()\n`],
+  [
+    "a.js",
+    'const a = require("a");\nconst b = 1;\nmodule.exports = b;\n',
+    'import a from "a";\nconst b = 2;\nexport default b;\n',
+  ],
+])("a whole %s does not get back what it dropped", async (path, old, meant) => {
+  expect(await outcome(`${path}\n'''\n${meant}'''`, { [path]: old })).toEqual({ [path]: meant });
+});
+
 test("with several files, code with no path goes to the one that defines it", async () => {
   expect(await outcome(`'''js\n${FIXED}'''`, { "m.js": ADD, "n.js": SUB })).toEqual({ "m.js": FIXED });
 });

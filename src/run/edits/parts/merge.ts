@@ -1,9 +1,9 @@
 // Puts the definitions of a reply into a file, each in place of the one of its name, and keeps the rest.
-import { EditFault } from "./hunks.ts";
+import { EditFault } from "../hunks.ts";
 import { importChange } from "./imports.ts";
-import { indentOf, shifted } from "./indentation.ts";
-import { filled } from "./lines.ts";
-import { allOf, isComment, type Outline, type Unit } from "./outline.ts";
+import { indentOf, shifted } from "../indentation.ts";
+import { filled } from "../lines.ts";
+import { allOf, codeOf, isComment, isFunction, type Outline, type Unit } from "./outline.ts";
 
 export interface Merging {
   path: string;
@@ -66,17 +66,6 @@ export function counterpartOf(unit: Unit, merging: Merging, owner?: Unit): Unit 
   const [only, another] = alike.length > 1 ? alike.filter(merging.isShown) : alike;
   if (only && !another) return only;
   throw unclear(merging, head);
-}
-
-export function codeOf({ codeStart, end }: Unit, { lines }: Outline): string {
-  return filled(lines.slice(codeStart, end)).join("\n");
-}
-
-/** Whether it is a function or a type, as opposed to a value. Two lines from inside a function can pass for values. */
-export function isFunction(unit: Unit, { lines }: Outline): boolean {
-  return unit.kind === "definition" &&
-    /^\s*(?:[\w()]+ )*(?:def|class|function|func|fn|impl|struct|enum|interface|trait|type)\b|=>|= (?:async )?function|^[^=]*\(/
-      .test(lines[unit.head]!.slice(0, 300));
 }
 
 function takesSelf(head: string): boolean {
@@ -162,13 +151,14 @@ function replacing(old: Unit, unit: Unit, merging: Merging): Splice[] {
   const fitted = (start: number, end: number): string[] =>
     shifted(reply.lines.slice(start, end), indentOf(reply.lines[unit.head]!), indentOf(file.lines[old.head]!));
   const [oldHead, head] = [file.lines[old.head]!, fitted(unit.head, unit.head + 1)[0]!];
-  const isOnlyDress = codeOf({ ...old, codeStart: old.head }, file).replace(VISIBILITY, "") ===
-    codeOf({ ...unit, codeStart: unit.head }, reply).replace(VISIBILITY, "");
+  const bare = (each: Unit, code: Outline): string =>
+    codeOf({ ...each, codeStart: each.head }, code).replace(VISIBILITY, "");
+  const hasSameBody = bare(old, file) === bare(unit, reply);
   // A model that rewrites a function often forgets its `export` and decorators. If nothing else differs, it meant that.
-  const exported = isOnlyDress || VISIBILITY.exec(head)![1]
+  const exported = hasSameBody || VISIBILITY.exec(head)![1]
     ? head
     : head.replace(/^\s*/, (indent) => indent + VISIBILITY.exec(oldHead)![1]);
-  const decorators = unit.codeStart < unit.head || isOnlyDress
+  const decorators = unit.codeStart < unit.head || hasSameBody
     ? fitted(unit.codeStart, unit.head)
     : file.lines.slice(old.codeStart, old.head);
   const start = unit.start < unit.codeStart && !keepsComment(old, unit, merging) ? ownStart(old, file) : old.codeStart;

@@ -1,6 +1,7 @@
 // Source code as the units that a reply can replace one by one: imports, definitions and other statements.
-import { type Definition, definitionsIn } from "../../code/definitions.ts";
-import type { Parse, SyntaxNode } from "../../code/syntax.ts";
+import { type Definition, definitionsIn } from "../../../code/definitions.ts";
+import type { Parse, SyntaxNode } from "../../../code/syntax.ts";
+import { levelled, shifted } from "../indentation.ts";
 
 export interface Unit {
   kind: "import" | "definition" | "statement" | "preamble";
@@ -23,7 +24,7 @@ export interface Outline {
   units: Unit[];
   /** Definitions inside another statement, such as an `if`. */
   nested: Unit[];
-  /** Every name that the code uses or binds, outside strings and comments. */
+  /** Every name that the code uses or binds, outside strings and comments, and not after a dot. */
   names: Set<string>;
   hasError: boolean;
 }
@@ -31,6 +32,9 @@ export interface Outline {
 const IMPORT = /^(?:import\b|from \S+ import\b|(?:pub )?use |extern crate |(?:const|let|var) [^=]+= require\()/;
 /** "package main", a module's docstring, "use strict" */
 const PREAMBLE = /^(?:package |[rub]?["']|#!)/;
+/** "def add(", "const add = () =>", "  parse(text) {" */
+const FUNCTION_HEAD =
+  /^\s*(?:[\w()]+ )*(?:def|class|function|func|fn|impl|struct|enum|interface|trait|type)\b|=>|= (?:async )?function|^[^=]*\(/;
 const COMMENT_LINE = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?![[!\w]))/;
 const NAME_TYPES = ["identifier", "type_identifier", "package_identifier", "shorthand_property_identifier"];
 /** What tells definitions of one name apart, such as the methods of two types. Each has that as its group. */
@@ -43,7 +47,8 @@ const QUALIFIERS = [
 ];
 
 export function outlineOf(lines: string[], parse: Parse): Outline {
-  return parse(lines.join("\n"), (root) => {
+  const source = lines.join("\n");
+  return parse(source, (root) => {
     const definitions = definitionsIn(root).map((definition) => unitOf(definition, lines));
     const byEnd = new Map(definitions.map((unit) => [unit.end, unit]));
     const statements = root.namedChildren.filter(({ type }) => !/comment|attribute_item/.test(type));
@@ -53,7 +58,8 @@ export function outlineOf(lines: string[], parse: Parse): Outline {
       return definition && definition.codeStart <= statement.head ? definition : statement;
     });
     const topLevel = new Set(units);
-    const names = new Set(root.descendantsOfType(NAME_TYPES).map(({ text }) => text));
+    const isMember = ({ startIndex }: SyntaxNode): boolean => /[^.]\.$/.test(source.slice(startIndex - 2, startIndex));
+    const names = new Set(root.descendantsOfType(NAME_TYPES).filter((node) => !isMember(node)).map(({ text }) => text));
     const nested = definitions.filter((unit) => !topLevel.has(unit));
     return { lines, units: [...topLevel], nested, names, hasError: root.hasError };
   });
@@ -62,6 +68,28 @@ export function outlineOf(lines: string[], parse: Parse): Outline {
 /** The units, and all of their members. */
 export function allOf(units: Unit[]): Unit[] {
   return units.flatMap((unit) => [unit, ...allOf(unit.members)]);
+}
+
+/** A unit's code in a form that is the same however far, and with what, it is indented. */
+export function codeOf({ codeStart, end }: Unit, { lines }: Outline): string {
+  return levelled(lines.slice(codeStart, end)).join("\n");
+}
+
+/** Whether it is a function or a type, as opposed to a value. Two lines from inside a function can pass for values. */
+export function isFunction({ kind, head }: Unit, { lines }: Outline): boolean {
+  return kind === "definition" && FUNCTION_HEAD.test(lines[head]!.slice(0, 300));
+}
+
+/** A JavaScript method is no program by itself, so it is also tried inside a class. */
+export function outlineOfPart(lines: string[], parse: Parse): Outline {
+  const plain = outlineOf(lines, parse);
+  if (!plain.hasError && plain.units.some(({ kind }) => kind === "definition")) return plain;
+  const wrapped = outlineOf(["class Part {", ...shifted(lines, "", "  "), "}"], parse);
+  const [part, another] = wrapped.units;
+  const methods = wrapped.hasError || another ? [] : part?.members ?? [];
+  return methods.length > 0 && methods.every((method) => isFunction(method, wrapped))
+    ? { ...wrapped, units: methods }
+    : plain;
 }
 
 export function isComment(line: string): boolean {
