@@ -1,8 +1,10 @@
 import * as z from "zod";
 import type { FitnessReport } from "../rules/fitness/shape.ts";
 import { fitnessMarkdown, NO_OUTCOMES } from "../rules/fitness/text.ts";
-import { delegate } from "../run/delegate.ts";
 import { tool } from "./tool.ts";
+
+/** A work tree takes one run at a time, and agents call tools side by side. */
+let lastDelegation: Promise<unknown> = Promise.resolve();
 
 export const fleetTools = [
   tool({
@@ -23,12 +25,18 @@ export const fleetTools = [
   }),
   tool({
     name: "delegate",
-    description:
-      "Send a task spec's text to a fleet model. Returns only its footer, which is a claim: nothing is applied or verified.",
-    input: { task_spec: z.string(), role: z.string().optional().describe("Or an endpoint. Default executor") },
+    description: "Have a fleet model do a task spec. Its edits are gated and checked, and stay only if they pass.",
+    input: {
+      task_spec: z.string().describe("See get_template. Verify by the project's test command"),
+      role: z.string().optional().describe("Or an endpoint. Default executor"),
+    },
     roles: ["executor"],
-    async call({ task_spec, role }, { root, client, signal }) {
-      return (await delegate({ root, signal, client: await client() }, { spec: task_spec, model: role })).footer;
+    async call({ task_spec, role: model }, { root, client, signal, requireApproved, progress: { onEvent } }) {
+      const { delegate } = await import("../run/delegate.ts");
+      const options = { root, signal, requireApproved, onEvent, model, client: await client() };
+      const delegation = lastDelegation.then(() => delegate(task_spec, options));
+      lastDelegation = delegation.catch(() => {});
+      return await delegation;
     },
   }),
   tool({

@@ -1,5 +1,6 @@
 // No tool here promotes, approves or merges: those take an operator's answer, at the command line.
 import * as z from "zod";
+import { AnchorError } from "../base/errors.ts";
 import { claimPlan, heartbeat, setAside } from "../plans/claims.ts";
 import { openDraft } from "../plans/drafts.ts";
 import { describeFinish, finishPlan } from "../plans/finish.ts";
@@ -51,13 +52,23 @@ export const planTools = [
   }),
   tool({
     name: "plans_draft",
-    description: "Save a draft plan, filled in from the plan template. Only the operator can make it ready.",
-    input: { slug, text: z.string(), replace: z.boolean().optional().describe("Overwrite a draft that you have read") },
-    // Only the orchestrator, which has no role.
-    roles: [],
-    async call({ slug, text, replace }, { root, worker }) {
+    description: "Save a draft plan. Only the operator can make it ready.",
+    input: {
+      slug,
+      text: z.string().optional().describe("The plan template, filled in"),
+      goal: z.string().optional().describe("Or have the fleet's planner write it"),
+      replace: z.boolean().optional().describe("Overwrite a draft that you have read"),
+    },
+    roles: ["planner"],
+    async call({ slug: name, text, goal, replace }, { root, worker, client, signal, progress: { onEvent } }) {
+      if (text === undefined && goal?.trim()) {
+        const { describeDraft, draftByPlanner } = await import("../run/planning/draft.ts");
+        const draft = await draftByPlanner({ root, signal, onEvent, client: await client() }, { name, goal });
+        return `Saved ${pathOf(draft.place)}.\n${describeDraft(draft)}`;
+      }
+      if (text === undefined || goal) throw new AnchorError("Give either the plan's text or a goal.");
       const standIn = coordinate(worker, preferredOrchestrator(root));
-      const { place } = await openDraft(plansRoot(root), { name: slug, text, replace });
+      const { place } = await openDraft(plansRoot(root), { name, text, replace });
       return [standIn, `Saved ${pathOf(place)}.`].filter(Boolean).join("\n");
     },
   }),
@@ -66,13 +77,19 @@ export const planTools = [
     description: "Claim a plan, by default the next that fits you. recover takes over an expired claim.",
     input: { slug: slug.optional(), recover: z.boolean().optional(), worktree: z.boolean().optional() },
     roles: ["executor"],
-    async call({ slug, recover, worktree }, { worker, ...context }) {
+    async call({ slug, recover, worktree }, { worker, progress, ...context }) {
       const root = plansRoot(context.root);
       const lines: string[] = [];
       const place = await claimPlan(root, worker, { name: slug, recover, warn: (line) => lines.push(line) });
       if (!place) return [...lines, "No plan fits. plans_list says why."].join("\n");
-      const settings = { agentId: worker.agentId, onNote: (note: string) => lines.push(note) };
-      const folder = worktree ? ` in ${await enterClaimed(root, place, settings)}` : ", cut from dev";
+      const settings = {
+        agentId: worker.agentId,
+        onCommand: progress.onCommand,
+        onNote: (note: string) => lines.push(note),
+      };
+      const folder = worktree
+        ? ` in ${await enterClaimed(root, place, settings)}`
+        : "; if it does not exist, cut it from dev";
       const claimed = `You hold ${place.slug}. Commit your work on ${branchNameOf(place)}${folder}.`;
       return [...lines, claimed, "", loadPlan(root, place).text].join("\n");
     },
@@ -96,10 +113,10 @@ export const planTools = [
   tool({
     name: "plans_finish",
     description: "Run your plan's checks on its committed work. If they pass, it goes to the operator's review.",
-    input: { slug },
+    input: { slug, no_changes: z.boolean().optional().describe("It needs no change") },
     roles: ["executor"],
-    async call({ slug }, { root, worker, signal, client }) {
-      const request = { name: slug, worker, here: root, signal, client: await client() };
+    async call({ slug, no_changes: noChanges }, { root, worker, signal, client, progress: { onCommand } }) {
+      const request = { name: slug, worker, here: root, noChanges, signal, onCommand, client: await client() };
       return describeFinish(await finishPlan(plansRoot(root), request));
     },
   }),

@@ -45,13 +45,16 @@ export const taskTools = [
     description: "End an attempt: gate its changes, run the spec's command, record the outcome.",
     input: { spec_path: z.string() },
     roles: ["executor"],
-    async call({ spec_path }, { root, client, signal }) {
+    async call({ spec_path }, { root, client, signal, progress: { onCommand } }) {
       // Otherwise a model that may only edit files could write a spec, and so run any command.
       const task = startedTask(specIn(root, spec_path));
       if (!task) {
         throw new AnchorError(`Its command is not approved. Ask the operator to run "anchor task start ${spec_path}".`);
       }
-      const { passed, result, evidence, warnings, next, kept } = await judgeAttempt(await client(), task, { signal });
+      const { passed, result, evidence, warnings, next, kept } = await judgeAttempt(await client(), task, {
+        signal,
+        onCommand,
+      });
       return { passed, result, evidence, warnings, next: next?.message ?? kept };
     },
   }),

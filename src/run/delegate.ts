@@ -1,87 +1,78 @@
-// One dispatch for a coordinator that must keep its own context clean: only the footer comes back.
-import { AnchorError, Exit } from "../base/errors.ts";
-import { type Claim, claimOf } from "../rules/claim.ts";
-import { extractFooter } from "../rules/footer.ts";
-import { declaredBudget, readSpec, taskIdOf } from "../rules/spec/spec.ts";
-import { FAILURES_TO_STOP } from "../rules/stop.ts";
-import type { Tier } from "../rules/tiers.ts";
-import { projectText } from "../system/doctrine.ts";
-import { transcriptPath } from "./archive.ts";
-import { RoleContext, type RoleOptions } from "./context.ts";
-import { FOOTER_REMINDER } from "./executor/prompt.ts";
-import { readSuggestion } from "./executor/suggest.ts";
+// A run for an agent that hands work to a cheaper model. It gets the verdict, and none of the code in its context.
+import { slugFrom } from "../base/slugs.ts";
+import { readSpec } from "../rules/spec/spec.ts";
+import { archivePath, writeArchive } from "./archive.ts";
+import type { RoleOptions } from "./context.ts";
+import type { Cause } from "./halt.ts";
+import { readWork, type Work } from "./jobs.ts";
+import { run } from "./run.ts";
+import { isUnproven } from "./step.ts";
+import type { Attempt, Review, RunOptions, RunResult } from "./types.ts";
 
-export interface DelegateRequest {
-  /** A task spec's text. It is all that the model sees. */
-  spec: string;
-  slug?: string;
-  /** A role or a name to pin. The default is the executor role. */
-  model?: string;
-  tier?: Tier;
+export interface DelegateOptions extends RoleOptions, Pick<RunOptions, "model"> {
+  /** Throws unless the operator allows this command to run. */
+  requireApproved(command: string): void;
 }
 
 export interface Delegated {
-  task_id: string;
-  endpoint: string;
-  tier: Tier;
-  /** The capped footer or, if the model declined, its SUGGEST line. */
-  footer: string;
-  /** The model's word. Nothing was applied or verified. */
-  claimed: Claim;
-  /** Where the whole reply is. */
-  transcript: string;
+  passed: boolean;
+  result: "passed" | "unproven" | Cause;
+  message: string;
+  /** The files that are changed now. Edits that did not pass are undone. */
+  changed: string[];
+  attempts: Pick<Attempt, "model" | "result" | "failure">[];
+  /** What the last failure showed. */
+  evidence?: string;
+  /** Why a pass is unproven, what to look at in it, and what no command checked. */
+  remarks: string[];
+  /** The model's own account, which is only a claim. */
+  footer: string | null;
+  review: Review | null;
+  patches: string[];
 }
 
-/**
- * Sends a spec to a model, and returns its footer. A reply with no footer is recorded as a failure, and retried once.
- * A refusal throws a `ProxyError`.
- */
-export async function delegate(options: RoleOptions, request: DelegateRequest): Promise<Delegated> {
-  const { client, root } = options;
-  const context = await RoleContext.open(options);
-  const spec = readSpec(request.spec);
-  const task_id = await taskIdOf(spec.text, request.slug);
-  const transcript = transcriptPath(root, task_id);
+const MAX_SLUG = 40;
 
-  return await context.work(
-    { role: "executor", id: task_id, title: spec.title, ...declaredBudget(spec) },
-    async () => {
-      let evidence = "";
-      for (let attempt = 1; attempt <= FAILURES_TO_STOP; attempt++) {
-        const { text, endpoint, tier } = await context.ask(`attempt ${attempt}`, {
-          model: request.model ?? "executor",
-          tier: request.tier,
-          task: task_id,
-          messages: [
-            { role: "system", content: projectText(root, "mythos-core") },
-            { role: "user", content: [spec.text.trim(), evidence, FOOTER_REMINDER].filter(Boolean).join("\n\n") },
-          ],
-        });
-        const { footer, missing = [] } = extractFooter(text);
-        const relayed = footer?.text ?? readSuggestion(text)?.line;
-        if (relayed) {
-          return {
-            task_id,
-            endpoint,
-            tier,
-            footer: relayed,
-            claimed: footer ? claimOf(footer) : "blocked",
-            transcript,
-          };
-        }
-        evidence = `The last reply was rejected, because it lacked ${missing.join(", ")}.`;
-        await client.postOutcome({
-          task_id,
-          model: endpoint,
-          actual_verify_exit: null,
-          reply_fault: "no-footer",
-          evidence,
-        });
-      }
-      throw new AnchorError(
-        `The model replied twice without the footer. Its replies are in ${transcript}.`,
-        Exit.failed,
-      );
-    },
-  );
+/** Runs a spec's text with the built-in executor. */
+export async function delegate(text: string, options: DelegateOptions): Promise<Delegated> {
+  const name = `${slugFrom(readSpec(text).title ?? "", MAX_SLUG) || "delegated"}.md`;
+  const path = archivePath(options.root, "runs", name);
+  const work = await readWork(name, text, undefined);
+  for (const command of commandsOf(work)) options.requireApproved(command);
+
+  // A task is held to the text of its file. That may hold a secret, so it lasts no longer than the run.
+  writeArchive(path, text);
+  try {
+    const result = await run({ ...options, source: { work: { ...work, path } } });
+    return await summaryOf({ ...result, message: result.message.replaceAll(path, "the spec") }, options);
+  } finally {
+    Deno.removeSync(path);
+  }
+}
+
+function commandsOf({ jobs, finalChecks }: Work): string[] {
+  return [...jobs.map(({ command }) => command), ...finalChecks].filter(Boolean);
+}
+
+async function summaryOf(ran: RunResult, { client }: RoleOptions): Promise<Delegated> {
+  const { steps, cause, message, review, unchecked, lost_lines, snapshot } = ran;
+  const attempts = steps.flatMap((step) => step.attempts);
+  const halted = steps.find(({ status }) => status === cause);
+  const failed = halted?.attempts.at(-1)?.failure ? await client.task(halted.task_id) : undefined;
+  return {
+    passed: cause === null,
+    result: cause ?? (steps.some(isUnproven) ? "unproven" : "passed"),
+    message,
+    changed: steps.flatMap(({ status, changed }) => status.startsWith("passed") ? changed : []),
+    attempts: attempts.map(({ model, result, failure }) => ({ model, result, failure })),
+    evidence: failed?.outcomes.at(-1)?.evidence ?? undefined,
+    remarks: [
+      ...steps.flatMap(({ remarks }) => remarks),
+      ...unchecked.map(({ text }) => `Not checked: ${text}`),
+      ...lost_lines.length > 0 ? [`The edits changed lines that were not committed. ${snapshot} has them.`] : [],
+    ],
+    footer: steps.findLast(({ footer }) => footer)?.footer ?? null,
+    review,
+    patches: steps.flatMap(({ patches }) => patches),
+  };
 }

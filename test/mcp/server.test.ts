@@ -1,10 +1,8 @@
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { startModel } from "../support/model.ts";
 import { plansOf, planText, projectWithPlans } from "../support/plans.ts";
-import { ANCHOR } from "../support/project.ts";
+import { connectMcp } from "./support.ts";
 
 const SPEC =
   "# Task: greet\n\n## Goal\nGreet.\n\n## Files in scope\n- a.txt\n\n## Acceptance criteria\n- It greets.\n\n" +
@@ -27,10 +25,10 @@ const READING = {
 const ACTING = {
   tune_prompt: [{ rough_task: "Greet the world" }, "Greet the world"],
   verify: [{ spec_path: "task.md" }, '"passed":true'],
-  delegate: [{ task_spec: SPEC }, FOOTER],
+  delegate: [{ task_spec: SPEC }, '"attempts"'],
   plans_claim: [{ slug: "a" }, "You hold a"],
   plans_heartbeat: [{ slug: "a" }, "still hold a"],
-  plans_finish: [{ slug: "a" }, "a awaits review"],
+  plans_finish: [{ slug: "a", no_changes: true }, "a awaits review"],
   plans_release: [{ slug: "b", to: "blocked", note: "No key." }, ".plans/blocked/b.md"],
 };
 const PLANNING = { plans_draft: [{ slug: "c", text: planText("c") }, "TEMPORARY-COORDINATOR"] };
@@ -46,18 +44,12 @@ async function startSession(...flags) {
   });
   await project.anchor(["task", "start", "task.md"]);
   project.write({ "a.txt": "hello" });
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(
-    new StdioClientTransport({ command: ANCHOR, args: ["mcp", ...flags], cwd: project.root, env: project.env }),
-  );
+  const { client, call } = await connectMcp(project, ["--allow", "grep -q hello a.txt", ...flags]);
   return {
     project,
     model,
     client,
-    async call(name, input = {}) {
-      const { isError = false, content } = await client.callTool({ name, arguments: input });
-      return { isError, text: content[0].text };
-    },
+    call,
     async [Symbol.asyncDispose]() {
       await client.close();
       model[Symbol.dispose]();
@@ -67,7 +59,7 @@ async function startSession(...flags) {
 }
 
 test.each([
-  ["planner", READING, ["features/a", "features/b"]],
+  ["planner", { ...READING, ...PLANNING }, ["drafts/c.local", "features/a", "features/b"]],
   ["critic", READING, ["features/a", "features/b"]],
   ["executor", { ...READING, ...ACTING }, ["blocked/b", "review-needed/a"]],
   ["orchestrator", EVERY, ["blocked/b", "drafts/c.local", "review-needed/a"]],
@@ -82,7 +74,7 @@ test.each([
     } else await expect(session.call(name, input)).rejects.toThrow("not found");
   }
   expect(plansOf(session.project)).toEqual(plansAfter);
-  expect(session.model.requests.length > 0).toBe(offered !== READING);
+  expect(session.model.requests.length > 0).toBe("delegate" in offered);
 });
 
 test("the whole tool list is under 2,000 tokens", async () => {
@@ -92,10 +84,9 @@ test("the whole tool list is under 2,000 tokens", async () => {
   expect(countTokens(JSON.stringify(tools))).toBeLessThan(2000);
 });
 
-test("the fleet summary holds no URL or model name, and delegate relays only the footer", async () => {
+test("the fleet summary holds no URL or model name", async () => {
   await using session = await startSession();
   expect((await session.call("list_fleet")).text).not.toMatch(/127\.0\.0\.1|secret-model/);
-  expect((await session.call("delegate", { task_spec: SPEC })).text).toBe(FOOTER);
 });
 
 test("a refusal is a tool error that says why, and the server goes on", async () => {

@@ -1,5 +1,6 @@
 import { Exit } from "../../base/errors.ts";
 import { connect, type ProxyClient } from "../../host/client.ts";
+import { commandApproval } from "../../mcp/approval.ts";
 import { serveMcp } from "../../mcp/server.ts";
 import { WORK_ROLES } from "../../rules/roles.ts";
 import { projectRoot } from "../../system/root.ts";
@@ -15,6 +16,11 @@ export default command({
       help: `Offer only the tools of a role: ${WORK_ROLES.join(", ")} (default orchestrator: all)`,
     },
     project: { value: "DIR", help: "The project (default: the one that holds the current folder)" },
+    allow: {
+      value: "COMMAND",
+      multiple: true,
+      help: "A check that a delegated spec may name, besides the test command",
+    },
     ...workerOptions,
     ...proxyOptions,
   },
@@ -27,6 +33,7 @@ export default command({
       role: role === "orchestrator" ? undefined : role,
       worker: workerOf(options),
       client: () => client ??= connect({ ...options, root }),
+      requireApproved: commandApproval(root, options.allow),
       signal: interruption(),
     });
     return Exit.done;

@@ -12,7 +12,8 @@ export class TaskRouting {
   readonly #visited: FleetEndpoint[] = [];
 
   constructor(readonly context: RunContext, readonly fleet: EndpointList, wanted: Tier | undefined) {
-    this.route = { model: "executor", tier: startingTier(context, fleet, wanted) };
+    const { model = "executor" } = context.options;
+    this.route = { model, tier: model === "executor" ? startingTier(context, fleet, wanted) : undefined };
     this.isInsisting = Boolean(context.options.insist);
   }
 
@@ -38,9 +39,9 @@ export class TaskRouting {
     if (endpoint) this.route = { model: kind === "reroute" ? endpoint.name : "executor", tier: endpoint.tier };
   }
 
-  /** Goes back to asking for the role. A pinned call would be refused where a role call is escalated. */
+  /** Goes back to asking for the role, or for what the caller named. A pinned call would be refused where a role call is escalated. */
   unpin(): void {
-    this.route.model = "executor";
+    this.route.model = this.context.options.model ?? "executor";
   }
 }
 
