@@ -69,6 +69,8 @@ test.each([
   expect(tools.map(({ name }) => name).sort()).toEqual(Object.keys(offered).sort());
 
   for (const [name, [input, answer]] of Object.entries(EVERY)) {
+    // A plan is finished from a clean tree.
+    if (name === "plans_claim") Deno.removeSync(session.project.path("a.txt"));
     if (name in offered) {
       expect(await session.call(name, input)).toEqual({ isError: false, text: expect.stringContaining(answer) });
     } else await expect(session.call(name, input)).rejects.toThrow("not found");

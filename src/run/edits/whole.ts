@@ -5,7 +5,7 @@ import { type Edit, EditFault, isShown } from "./hunks.ts";
 import { blockEnd, indentOf, inStyleOf, shifted } from "./indentation.ts";
 import { isDocument } from "./labels.ts";
 import { filled, type Line, pairUp, textsOf, withoutBlankEnds } from "./lines.ts";
-import { Coverage } from "./parts/coverage.ts";
+import { Extent } from "./parts/extent.ts";
 import { counterpartOf, merge, type Merging } from "./parts/merge.ts";
 import { allOf, isFunction, type Outline, outlineOf, outlineOfPart, type Unit } from "./parts/outline.ts";
 
@@ -81,15 +81,15 @@ function withDefinitions(
 
   const { path, isUnnamed, removals, shown } = edit;
   const indents = gaps.map((index) => ({ index, indent: indentOf(edit.lines[index]!) }));
-  const coverage = new Coverage(file, reply, { isPart, isUnnamed, removals, written, gaps: indents });
-  if (coverage.isWholeFile) return undefined;
+  const extent = new Extent(file, reply, { isPart, isUnnamed, removals, written, gaps: indents });
+  if (extent.isWholeFile) return undefined;
 
   const isSeen = (old: Unit): boolean => isShown(shown, lines[old.codeStart]!.number, lines[old.end - 1]!.number);
-  const isWhole = (now: Unit, old: Unit): boolean => isSeen(old) && coverage.isWholeClass(now, old);
+  const isWhole = (now: Unit, old: Unit): boolean => isSeen(old) && extent.isWholeClass(now, old);
   const merging: Merging = { path, file, reply, isWhole, isShown: isSeen };
   const replacesSome = reply.units.some((unit) => unit.kind === "definition" && counterpartOf(unit, merging));
   const definesSome = (code: Outline): boolean => code.units.some((unit) => isFunction(unit, code));
-  if (replacesSome || coverage.isAddition || (shown && definesSome(reply))) return merge(merging);
+  if (replacesSome || extent.isAddition || (shown && definesSome(reply))) return merge(merging);
   if (isUnnamed && definesSome(file)) throw partFault(edit);
   return undefined;
 }

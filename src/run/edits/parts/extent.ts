@@ -5,7 +5,7 @@ import { filled } from "../lines.ts";
 import { namesBoundBy } from "./imports.ts";
 import { allOf, codeOf, isFunction, type Outline, type Unit } from "./outline.ts";
 
-export interface Clues {
+export interface PartClues {
   /** Its size, its indentation or the excerpt that it answers says that it is a part. */
   isPart: boolean;
   isUnnamed?: boolean;
@@ -20,10 +20,10 @@ export interface Clues {
 /** A line that binds names in a way that the outline does not show, such as an import inside a function. */
 const BINDING = /\b\w+(?= :?= )|^[ \t]*(?:async )?(?:from \S+ import|import|def|function|class) .*/gm;
 
-export class Coverage {
+export class Extent {
   readonly #removed: Set<string>;
 
-  constructor(readonly file: Outline, readonly reply: Outline, readonly clues: Clues) {
+  constructor(readonly file: Outline, readonly reply: Outline, readonly clues: PartClues) {
     this.#removed = new Set(clues.removals?.match(/[\w$]+/g));
   }
 
