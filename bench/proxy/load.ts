@@ -2,12 +2,25 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { percentile } from "../measure.ts";
+import type { Relay } from "./launch.ts";
+import { bodyOf, PATHS, type Work } from "./work.ts";
+
+const WARM_UP_ROUNDS = 2;
+const ROUNDS = 3;
 
 export interface Aim {
   /** The URL of the nth caller. */
   url(caller: number): string;
   headers: Record<string, string>;
   body: Uint8Array;
+}
+
+/** One program under one kind of call. `pids` are the processes whose CPU is read, each by itself. */
+export type Entry = Aim & { pids: number[] };
+
+export function through({ origin, pid, headers }: Relay, work: Work): Entry {
+  return { pids: [pid], headers, url: () => origin + PATHS.chat, body: bodyOf(work) };
 }
 
 /** Each call's time to its last byte, in milliseconds. Any reply but a whole and good one fails the run. */
@@ -48,4 +61,31 @@ export function cpuSeconds(pid: number): number {
     return seconds + Number(read("schedstat")[0]) / 1e9 +
       read("children").reduce((sum, child) => sum + cpuSeconds(Number(child)), 0);
   }, 0);
+}
+
+/** CPU seconds a call, for each of the entry's processes. */
+export async function costOf(entry: Entry, load: Pick<Work, "calls" | "concurrency">): Promise<number[]> {
+  const before = entry.pids.map(cpuSeconds);
+  await sendCalls(entry, load);
+  return entry.pids.map((pid, index) => (cpuSeconds(pid) - before[index]!) / load.calls);
+}
+
+/** The same for each process of each entry: the median of rounds in which they take turns, once the JIT has settled. */
+export async function medianCosts(entries: Entry[], load: Pick<Work, "calls" | "concurrency">): Promise<number[]> {
+  const rounds: number[][] = [];
+  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+    const costs: number[] = [];
+    for (const entry of entries) costs.push(...await costOf(entry, load));
+    if (round >= 0) rounds.push(costs);
+  }
+  return rounds[0]!.map((_, index) => percentile(rounds.map((costs) => costs[index]!), 0.5));
+}
+
+export function micros(seconds: number): string {
+  return `${Math.round(seconds * 1e6)} µs`;
+}
+
+/** Resolves once a process has used no CPU for half a second. */
+export async function untilIdle(pid: number): Promise<void> {
+  for (let before = -1; before !== cpuSeconds(pid); await sleep(500)) before = cpuSeconds(pid);
 }

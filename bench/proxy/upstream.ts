@@ -14,26 +14,28 @@ const replies = Object.fromEntries(
     whole: JSON.stringify(whole({ text: footer, usage }, request)),
     burst: events({ text: textOf(300), usage }, request).map(sse),
     paced: events({ text: textOf(100), usage }, request).map(sse),
+    long: events({ text: textOf(500), usage }, request).map(sse),
   }]),
 );
 
 createServer((incoming, response) => {
   let start: string | undefined;
   incoming.on("data", (chunk) => start ??= chunk.toString("latin1", 0, 200)).on("end", () => {
-    const kind = /"model":"(burst|paced)/.exec(start!)?.[1];
+    const kind = /"model":"(burst|paced|long)/.exec(start!)?.[1] as "burst" | "paced" | "long" | undefined;
     const reply = replies[/responses|messages/.exec(incoming.url!)?.[0] ?? "chat"]!;
     if (!kind) return response.setHeader("content-type", "application/json").end(reply.whole);
 
     response.writeHead(200, { "content-type": "text/event-stream" });
+    const events = reply[kind];
     if (kind === "burst") {
-      for (const event of reply.burst) response.write(event);
+      for (const event of events) response.write(event);
       return response.end();
     }
     // By the clock, so that one late event does not make the whole stream late.
     const first = performance.now();
     const send = (index: number): void => {
-      if (index === reply.paced.length - 1) return void response.end(reply.paced[index]);
-      response.write(reply.paced[index]);
+      if (index === events.length - 1) return void response.end(events[index]);
+      response.write(events[index]);
       setTimeout(send, Math.max(0, first + (index + 1) * PACE_MS - performance.now()), index + 1);
     };
     send(0);

@@ -3,35 +3,11 @@ import { findLoops } from "../../src/rules/loops/find.ts";
 import { History } from "../../src/wire/history.ts";
 import { startProxy } from "../../test/support/proxy.ts";
 import { percentile, printTable } from "../measure.ts";
-import { cpuSeconds, sendCalls } from "../proxy/load.ts";
+import { cpuSeconds, micros, sendCalls } from "../proxy/load.ts";
 import { startUpstream } from "../proxy/relays.ts";
-import { PATHS, WORK } from "../proxy/work.ts";
+import { agentWork, PATHS } from "../proxy/work.ts";
 
 const CALLS = 300;
-
-/** Reads, edits and test runs in turn, with this project's source as what was read. */
-function agentWork(bytes: number): unknown[] {
-  const files = WORK[1]!.turns.filter(({ role }) => role === "user").map(({ content }) => content);
-  const messages: unknown[] = [{ role: "user", content: "Make the tests pass." }];
-  for (let n = 1; JSON.stringify(messages).length < bytes; n++) {
-    const file = files[1 + n % (files.length - 1)]!;
-    const steps = [
-      ["read", { filePath: `src/${n}.ts` }, file],
-      [
-        "edit",
-        { filePath: `src/${n}.ts`, oldString: file.slice(0, 300), newString: file.slice(-300) },
-        "Edit applied.",
-      ],
-      ["bash", { command: "npm test" }, `${`✔ a test that passes (${n}.4ms)\n`.repeat(40)}# fail ${1000 - n}`],
-    ] as const;
-    for (const [name, input, content] of steps) {
-      const id = `call_${messages.length}`;
-      const tool_calls = [{ id, type: "function", function: { name, arguments: JSON.stringify(input) } }];
-      messages.push({ role: "assistant", content: null, tool_calls }, { role: "tool", tool_call_id: id, content });
-    }
-  }
-  return messages;
-}
 
 /** Seconds of CPU, on a body that is parsed afresh each time, as a call's is. */
 function detection(body: string): number {
@@ -59,8 +35,7 @@ export default async function (): Promise<void> {
     await sendCalls(aim, { calls: CALLS, concurrency: 16 });
     const call = (cpuSeconds(anchor.child.pid) - before) / CALLS;
     const added = detection(text);
-    const micros = [call, added].map((seconds) => `${Math.round(seconds * 1e6)} µs`);
-    rows.push([`${kilobytes} KB`, ...micros, `${(100 * added / call).toFixed(1)}%`]);
+    rows.push([`${kilobytes} KB`, micros(call), micros(added), `${(100 * added / call).toFixed(1)}%`]);
   }
   printTable("Loop detection beside the CPU of a whole call", rows);
 }
