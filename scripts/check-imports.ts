@@ -10,6 +10,7 @@ const LAYERS = [
   ["wire"],
   ["fleet", "ledger"],
   ["proxy"],
+  ["workers"],
   ["system"],
   ["code"],
   ["host"],

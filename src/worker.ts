@@ -3,8 +3,10 @@ import { messageOf } from "./base/errors.ts";
 import { EMPTY_REGISTRY, parseRegistry, type Registry } from "./fleet/registry.ts";
 import type { Sql, SqlValue, Statement } from "./ledger/sql.ts";
 import { createApp } from "./proxy/app.ts";
-import { fetchTransport } from "./proxy/fetch-transport.ts";
+
 import type { RegistryStore } from "./proxy/services.ts";
+import { fetchTransport } from "./workers/fetch-transport.ts";
+import { warmUp } from "./workers/warm-up.ts";
 
 /** An isolate has 128 MB for all of its requests together. */
 const MAX_BODY_BYTES = 8 * 2 ** 20;
@@ -65,6 +67,8 @@ function kvRegistry(store: KV): RegistryStore {
     },
   };
 }
+
+await warmUp();
 
 let app: ReturnType<typeof createApp> | undefined;
 let bindings: Env;

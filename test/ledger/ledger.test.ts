@@ -6,7 +6,7 @@ import { DAY, recordCall } from "../../src/ledger/calls.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
 import { MIGRATIONS } from "../../src/ledger/schema.ts";
 import { createApp } from "../../src/proxy/app.ts";
-import { fetchTransport } from "../../src/proxy/fetch-transport.ts";
+import { fetchTransport } from "../../src/workers/fetch-transport.ts";
 import { startModel } from "../support/model.ts";
 import { Project } from "../support/project.ts";
 import { withFooter } from "../support/replies.ts";
