@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { messageOf } from "../base/errors.ts";
 import { D1_LIMITS, type Sql, type Statement } from "../ledger/sql.ts";
 import { statOf } from "../system/files.ts";
 
@@ -7,9 +8,15 @@ export const LEDGER_FILE = "ledger.sqlite";
 /** The write-ahead log, its index, and the database itself. */
 export const LEDGER_SUFFIXES = ["-wal", "-shm", ""];
 
+/** How long a job waits for another program's lock, and how often it tries meanwhile. */
+const LOCK_PATIENCE_MS = 15_000;
+const LOCK_RETRY_MS = 4;
+
 interface Job {
   statements: Statement[];
   writes: boolean;
+  /** When it first met a lock. */
+  lockedAt?: number;
   resolve(rows: unknown[][]): void;
   reject(error: unknown): void;
 }
@@ -21,6 +28,9 @@ export class Sqlite implements Sql {
   #opened: { path: string; identity: string } | undefined;
   readonly #prepared = new Map<string, StatementSync>();
   #queue: Job[] = [];
+  /** Jobs that wait for another program's lock. SQLite's own wait would stop the whole process. */
+  #lockedOut: Job[] = [];
+  #retry: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly folder: string) {}
 
@@ -50,9 +60,7 @@ export class Sqlite implements Sql {
   #enqueue(statements: Statement[], writes: boolean): Promise<unknown[][]> {
     return new Promise((resolve, reject) => {
       this.#queue.push({ statements, writes, resolve, reject });
-      if (this.#queue.length === 1) {
-        setImmediate(() => this.#commit(this.#queue.splice(0)));
-      }
+      if (this.#queue.length === 1) setImmediate(() => this.#commitWaiting());
     });
   }
 
@@ -60,6 +68,11 @@ export class Sqlite implements Sql {
     this.#database?.close();
     this.#database = this.#opened = undefined;
     this.#prepared.clear();
+  }
+
+  #commitWaiting(): void {
+    const jobs = [...this.#lockedOut.splice(0), ...this.#queue.splice(0)];
+    if (jobs.length > 0) this.#commit(jobs);
   }
 
   #commit(jobs: Job[]): void {
@@ -71,10 +84,27 @@ export class Sqlite implements Sql {
       );
       jobs.forEach(({ resolve }, index) => resolve(results[index]!));
     } catch (error) {
-      // One job's mistake must not fail its neighbours. A lock would, and each would wait for it in turn.
-      if (jobs.length > 1 && !String(error).includes("locked")) jobs.forEach((job) => this.#commit([job]));
-      else jobs.forEach(({ reject }) => reject(error));
+      if (messageOf(error).includes("database is locked")) this.#awaitLock(jobs, error);
+      // One job's mistake must not fail its neighbours.
+      else if (jobs.length > 1) jobs.forEach((job) => this.#commit([job]));
+      else jobs[0]!.reject(error);
     }
+  }
+
+  #awaitLock(jobs: Job[], error: unknown): void {
+    // A writer keeps out only other writers.
+    const reads = jobs.filter(({ writes }) => !writes);
+    if (reads.length > 0 && reads.length < jobs.length) {
+      this.#commit(reads);
+      jobs = jobs.filter(({ writes }) => writes);
+    }
+    const now = performance.now();
+    for (const job of jobs) {
+      if (now - (job.lockedAt ??= now) > LOCK_PATIENCE_MS) job.reject(error);
+      else this.#lockedOut.push(job);
+    }
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => this.#commitWaiting(), LOCK_RETRY_MS);
   }
 
   #transaction<Result>(begin: string, work: () => Result): Result {
@@ -139,7 +169,7 @@ function open(folder: string): DatabaseSync {
     keepPrivate(Deno.realPathSync(file));
     // A commit survives the death of the process, and after `sync` a power cut too. The read opens the log.
     database.exec(
-      "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA schema_version",
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA schema_version",
     );
   } catch (error) {
     database.close();

@@ -3,9 +3,9 @@ import { Refusal } from "../wire/refusal.ts";
 import { MIGRATIONS } from "./schema.ts";
 import type { Sql, Statement } from "./sql.ts";
 
-/** D1's passing faults, and SQLite's when two processes open a new file. Every write is safe to repeat, so one may be retried even if it went through. */
+/** D1's passing faults. Every write is safe to repeat, so one may be retried even if it went through. */
 const WORTH_RETRYING =
-  /Network connection lost|caused object to be reset|reset because its code was updated|transient issue|database is locked/i;
+  /Network connection lost|caused object to be reset|reset because its code was updated|transient issue/i;
 
 const MAX_UNWRITTEN = 5000;
 
@@ -97,11 +97,13 @@ export class Ledger {
   }
 
   async #version(): Promise<number> {
-    const [, rows] = await this.#sql.write([
-      ["CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, probed_at INTEGER)"],
-      ["SELECT ifnull(max(version), 0) AS version FROM migrations"],
-    ]);
-    return (rows as [{ version: number }])[0].version;
+    const create: Statement = [
+      "CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, probed_at INTEGER)",
+    ];
+    const select: Statement = ["SELECT ifnull(max(version), 0) AS version FROM migrations"];
+    // Only a new ledger needs the write, which would wait for any other writer.
+    const rows = await this.#sql.read([select]).catch(() => this.#sql.write([create, select]));
+    return (rows.at(-1) as [{ version: number }])[0].version;
   }
 }
 
