@@ -2,31 +2,45 @@
 // is parsed and written once, where `fetch` takes a trip through the event loop for each.
 import type { Transform } from "node:stream";
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { free } from "../base/bytes.ts";
 import { AnchorError } from "../base/errors.ts";
 import { type Exchange, joinBytes, type Transport, type UpstreamHead } from "../proxy/transport.ts";
 
 /** Unread bytes past which the upstream is made to wait. */
-const MAX_UNREAD = 256 * 1024;
+const MAX_UNREAD = 128 * 1024;
+/** Above what a socket takes without asking its writer to wait. */
+const LARGE_BODY = 128 * 1024;
 /** A stream's last event often comes just before the end of its body. To hang up then would cost the next call a handshake. */
 const LINGER_MS = 1000;
 
 export function undiciTransport(): Transport {
   // The app has its own time limits, by endpoint.
-  const options = { headersTimeout: 0, bodyTimeout: 0 };
-  const direct = new Agent(options);
+  const timeouts = { headersTimeout: 0, bodyTimeout: 0 };
+  const direct = new Agent(timeouts);
   // Only hosted models go through HTTPS_PROXY. A plain-HTTP server is on this machine or its network.
   const httpsProxy = Deno.env.get("HTTPS_PROXY") || Deno.env.get("https_proxy");
   const hosted = httpsProxy
-    ? new EnvHttpProxyAgent({ ...options, httpProxy: "", httpsProxy: proxyUrl(httpsProxy) })
+    ? new EnvHttpProxyAgent({ ...timeouts, httpProxy: "", httpsProxy: proxyUrl(httpsProxy) })
     : direct;
 
   return ({ origin, path, headers, body }) => {
     const exchange = new UndiciExchange();
     headers["accept-encoding"] = "identity";
     const method = body ? "POST" : "GET";
-    (origin.startsWith("https:") ? hosted : direct).dispatch({ origin, path, method, headers, body }, exchange);
+    const options: Dispatcher.DispatchOptions = { origin, path, method, headers, body };
+    if (body && body.length > LARGE_BODY) {
+      options.body = freedOnceSent(body);
+      headers["content-length"] = String(body.length);
+    }
+    (origin.startsWith("https:") ? hosted : direct).dispatch(options, exchange);
     return exchange;
   };
+}
+
+/** undici would keep the body until the reply ends. It asks an iterator for more only once the socket has drained. */
+function* freedOnceSent(body: Uint8Array<ArrayBuffer>): Generator<Uint8Array> {
+  yield body;
+  free(body);
 }
 
 /**

@@ -1,6 +1,9 @@
 import { badRequest, Refusal } from "../wire/refusal.ts";
 import { readAll } from "./transport.ts";
 
+/** `arrayBuffer` is faster than a reader, but Deno then keeps twice the body's size for as long as the reply streams. */
+const READ_AT_ONCE = 512 * 1024;
+
 /** The request's bytes. One that is too large is refused before it is held in memory. */
 export async function readBody(request: Request, limit: number): Promise<Uint8Array<ArrayBuffer>> {
   if ((request.headers.get("content-encoding") ?? "identity") !== "identity") {
@@ -12,12 +15,12 @@ export async function readBody(request: Request, limit: number): Promise<Uint8Ar
   }
   let bytes: Uint8Array<ArrayBuffer> | undefined;
   try {
-    const declared = request.headers.get("content-length");
-    // Touching `request.body` would cost Deno's fast path, so it is only for a body of unknown length.
-    if (declared === null) {
+    const declared = Number(request.headers.get("content-length") ?? NaN);
+    if (declared <= Math.min(limit, READ_AT_ONCE)) bytes = new Uint8Array(await request.arrayBuffer());
+    else if (Number.isNaN(declared) || declared <= limit) {
       const reader = request.body?.getReader();
       bytes = await readAll(async () => (await reader?.read())?.value, limit);
-    } else if (Number(declared) <= limit) bytes = new Uint8Array(await request.arrayBuffer());
+    }
   } catch {
     throw badRequest("incomplete_body", "The connection ended before the whole request body had arrived.");
   }

@@ -6,7 +6,7 @@ export interface UpstreamRequest {
   /** With its query. */
   path: string;
   headers: Record<string, string>;
-  /** With none, the request is a GET. */
+  /** With none, the request is a GET. The transport may free it. */
   body: Uint8Array<ArrayBuffer> | undefined;
 }
 

@@ -1,5 +1,6 @@
 // A request body that can be sent on with a few fields changed. Everything else keeps the caller's own bytes, which
 // saves serialising a large conversation again, and keeps numbers that JavaScript would round.
+import { free } from "../base/bytes.ts";
 import { messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { badRequest } from "./refusal.ts";
@@ -52,6 +53,11 @@ export class RequestBody {
       value === this.fields[name] && !this.#replaced.has(name) ? members.get(name)! : encodeMember(name, value)
     );
     return enclose("{", parts, "}");
+  }
+
+  /** For when nothing more will be encoded. */
+  free(): void {
+    free(this.#bytes);
   }
 }
 

@@ -1,7 +1,7 @@
 export const PING_EVERY_MS = 10_000;
 
 /** How much may wait for a slow reader before its upstream has to wait too. */
-const BUFFERED_WRITES = 4;
+const BUFFERED_BYTES = 16 * 1024;
 
 const encoder = new TextEncoder();
 
@@ -25,7 +25,7 @@ export class CallerStream {
         this.#shut();
         onCancel();
       },
-    }, { highWaterMark: BUFFERED_WRITES });
+    }, { highWaterMark: BUFFERED_BYTES, size: (chunk) => chunk.length });
   }
 
   get isFull(): boolean {
