@@ -45,7 +45,7 @@ function kvRegistry(store: KV): RegistryStore {
   let last: { text: string | null; registry: Registry; at: number } | undefined;
   return {
     async current(): Promise<Registry> {
-      if (last && Date.now() - last.at < REGISTRY_FRESH_MS) return last.registry;
+      if (last && performance.now() - last.at < REGISTRY_FRESH_MS) return last.registry;
       try {
         const text = await store.get(REGISTRY_KEY);
         const registry = text === last?.text
@@ -53,17 +53,17 @@ function kvRegistry(store: KV): RegistryStore {
           : text === null
           ? EMPTY_REGISTRY
           : parseRegistry(text, "the registry in KV");
-        last = { text, registry, at: Date.now() };
+        last = { text, registry, at: performance.now() };
       } catch (error) {
         if (!last) throw error;
         console.error(`Keeping the last good registry. ${messageOf(error)}`);
-        last.at = Date.now();
+        last.at = performance.now();
       }
       return last.registry;
     },
     async save(text, registry): Promise<void> {
       await store.put(REGISTRY_KEY, text);
-      last = { text, registry, at: Date.now() };
+      last = { text, registry, at: performance.now() };
     },
   };
 }

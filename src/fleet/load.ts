@@ -13,8 +13,6 @@ export class Load {
   readonly waiting = new Map<string, number>();
   #turn = 0;
 
-  constructor(readonly now: () => number) {}
-
   inFlight(endpoint: string): number {
     return this.#inFlight.get(endpoint) ?? 0;
   }
@@ -22,11 +20,11 @@ export class Load {
   isFull({ endpoint }: Target): boolean {
     const { name, max_in_flight } = endpoint;
     if (max_in_flight === undefined) return false;
-    return this.inFlight(name) >= max_in_flight || this.now() < (this.#fullUntil.get(name) ?? 0);
+    return this.inFlight(name) >= max_in_flight || performance.now() < (this.#fullUntil.get(name) ?? 0);
   }
 
   noteFull(endpoint: string): void {
-    this.#fullUntil.set(endpoint, this.now() + FULL_FOR_MS);
+    this.#fullUntil.set(endpoint, performance.now() + FULL_FOR_MS);
   }
 
   /** Where the task's open calls are. The ledger learns that only when one of them ends. */

@@ -18,8 +18,8 @@ export function approvalsPath(): string | undefined {
 export function isApproved(origin: string, secret?: string): boolean {
   const covers = (approval: Approval): boolean => approval.origin === origin && (!secret || approval.secret === secret);
   if (forThisProcess.some(covers)) return true;
-  if (saved && Date.now() - saved.at < FRESH_MS && saved.approvals.some(covers)) return true;
-  saved = { approvals: readApprovals(), at: Date.now() };
+  if (saved && performance.now() - saved.at < FRESH_MS && saved.approvals.some(covers)) return true;
+  saved = { approvals: readApprovals(), at: performance.now() };
   return saved.approvals.some(covers);
 }
 

@@ -31,7 +31,7 @@ export function watchRegistry(root: string, given: string | undefined, log: (lin
   const path = registryPath(root, given);
   let stamp = stampOf(path);
   let registry = loadRegistry(root, given);
-  let lookedAt = Date.now();
+  let lookedAt = performance.now();
 
   function reload(): void {
     try {
@@ -48,8 +48,8 @@ export function watchRegistry(root: string, given: string | undefined, log: (lin
   return {
     file: path,
     current(): Registry {
-      if (Date.now() - lookedAt < LOOK_EVERY_MS) return registry;
-      lookedAt = Date.now();
+      if (performance.now() - lookedAt < LOOK_EVERY_MS) return registry;
+      lookedAt = performance.now();
       const latest = stampOf(path);
       if (latest !== stamp) {
         stamp = latest;

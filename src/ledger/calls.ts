@@ -99,9 +99,20 @@ export async function recordCall(
     statements.push(["REPLACE INTO call_notes VALUES (?1, ?2, ?3, ?4, ?5)", ...note]);
   }
   if (call.task_id && refusal) statements.push(...noteRefusal(call, refusal.halt));
-  if (isReserved) statements.push(dropReservation(call));
+  if (isReserved) statements.push(chargeExcess(call), dropReservation(call));
   if (call.id % PRUNE_ONE_IN === 0) statements.push(...pruneBefore(call.at - CALL_ROW_DAYS * DAY));
   return await ledger.writeOrKeep(statements);
+}
+
+/** A reservation that expired under a live call has taken the call's row, with an estimate that may be too low. */
+function chargeExcess({ at, id, input, output, usd }: CallRecord): Statement {
+  // The triggers charge no row that has no input.
+  const sql = `INSERT INTO calls
+    SELECT at, -id, task_id, key_id, requested, endpoint, model, tier, verdict, status,
+      max(1, ?3 - input), 0, max(0, ?4 - output), 0, max(0, ?5 - usd), 0
+    FROM calls WHERE at = ?1 AND id = ?2 AND verdict = 'lost' AND (?3 + ?4 > input + output OR ?5 > usd)
+    ON CONFLICT DO NOTHING`;
+  return [sql, at, id, input, output, usd];
 }
 
 export function dropReservation({ at, id }: CallIdentity): Statement {

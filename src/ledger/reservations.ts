@@ -97,15 +97,17 @@ function othersIn(rows: unknown[][]): Others {
   return JSON.parse((rows.at(-1) as [{ others: string }])[0].others);
 }
 
-export async function renew(ledger: Ledger, { at, id }: CallIdentity, { lost, expiresAt }: Expiry): Promise<void> {
-  await ledger.write([
-    "UPDATE holds SET lost_output = ?3, lost_usd = ?4, expires_at = ?5 WHERE at = ?1 AND id = ?2",
+/** False if the reservation has ended meanwhile. */
+export async function renew(ledger: Ledger, { at, id }: CallIdentity, { lost, expiresAt }: Expiry): Promise<boolean> {
+  const [renewed] = await ledger.write<[unknown[]]>([
+    "UPDATE holds SET lost_output = ?3, lost_usd = ?4, expires_at = ?5 WHERE at = ?1 AND id = ?2 RETURNING 1",
     at,
     id,
     lost.output,
     lost.usd,
     expiresAt,
   ]);
+  return renewed.length > 0;
 }
 
 export async function release(ledger: Ledger, call: CallIdentity): Promise<void> {

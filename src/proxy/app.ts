@@ -42,7 +42,7 @@ export function createApp({ sql, ...runtime }: Runtime): Hono<AppEnv> {
   const services: Services = {
     ...runtime,
     ledger: new Ledger(sql),
-    load: new Load(runtime.now),
+    load: new Load(),
     adminKeyHash: adminKey ? hashKey(adminKey) : undefined,
   };
   const app = new Hono<AppEnv>();

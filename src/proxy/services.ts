@@ -19,7 +19,7 @@ export interface Runtime {
   sql: Sql;
   registry: RegistryStore;
   transport: Transport;
-  /** Milliseconds since the epoch. */
+  /** Milliseconds since the epoch. This clock can be set, so durations are taken with `performance.now`. */
   now(): number;
   env(name: string): string | undefined;
   /** Absent where only the admin can change the registry, which then is the approval. */

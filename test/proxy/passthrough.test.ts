@@ -141,6 +141,16 @@ onBothRuntimes((setUp) => {
     }
   });
 
+  test("a stream that is whole is served, although its connection is then reset", async () => {
+    const { proxy, task } = await setUp(async ({ body }, response) => {
+      const events = REPLIES.chat.events({ text: "first second" }, body).map(sse);
+      response.writeHead(200, { "content-type": "text/event-stream" }).write(events.slice(0, 2).join(""));
+      await sleep(10);
+      response.write(events.slice(2).join(""), () => response.destroy());
+    });
+    expect((await proxy.chat(task, { stream: true })).body).toMatch(/second.*\[DONE\]\n\n$/s);
+  });
+
   test("an error that is followed by [DONE] is still an error", async () => {
     const { proxy } = await setUp(({ body }) => ({
       events: [

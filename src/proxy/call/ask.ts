@@ -90,7 +90,8 @@ export function failedStream(call: Call, committed: Committed, end: Exclude<Stre
 }
 
 export function lostConnection(upstream: UpstreamCall, { secrets }: ReplySetup, error: unknown): Setback {
-  if (error instanceof Refusal) return { kind: "setback", fault: { kind: "rejected" }, refusal: error };
+  const refusal = error instanceof Refusal ? error : upstream.stoppedFor;
+  if (refusal) return { kind: "setback", fault: { kind: "rejected" }, refusal };
   if (upstream.timedOutAfter === undefined) {
     const cause = redact(messageOf(error), secrets);
     const advice = /certificate/i.test(cause)

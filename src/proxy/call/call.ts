@@ -40,11 +40,15 @@ export class Call {
   looped = false;
   hasLeft = false;
   stopHeartbeat: (() => void) | undefined;
+  readonly #start = performance.now();
   #ended: (() => void) | undefined;
 
   constructor(readonly services: Services, readonly protocol: Protocol, readonly scope: RequestScope) {
     this.at = services.now();
   }
+
+  /** The time by a clock that is not set again while the call lasts, so that its waits and its duration stay true. */
+  now = (): number => this.at + Math.round(performance.now() - this.#start);
 
   /** Ties the call to its caller's connection. It is still recorded if they go. */
   watch(signal: AbortSignal): void {
@@ -106,7 +110,7 @@ export class Call {
     const record: CallRecord = Object.assign(this.identity(), await this.#bill(status === 200), {
       verdict,
       status,
-      ms: services.now() - this.at,
+      ms: this.now() - this.at,
     });
     services.log(logLine(this, record, refusal?.code));
     if (!this.isAdmitted) return ended();

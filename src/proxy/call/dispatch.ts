@@ -44,7 +44,10 @@ export async function dispatch(call: Call, request: CallRequest): Promise<Answer
     const learnt = { held: queue.held, outputRoom };
     const choice = { target, admission, escalated: route.escalated, learnt, omitted: rejections.omittedAt(target) };
     const result = await tryEndpoint(call, request, upstream, choice);
-    if (result.kind === "whole" || result.kind === "stream") return result;
+    if (result.kind === "whole" || result.kind === "stream") {
+      request.body.free();
+      return result;
+    }
 
     call.upstream = undefined;
     await abandon(upstream);
@@ -86,7 +89,7 @@ async function tryEndpoint(
   const { endpoint } = choice.target;
   if (claim || endpoint.max_in_flight) {
     const reservation = new Reservation(call.services, call.identity(), { endpoint, claim, runsOn });
-    const result = await reservation.take();
+    const result = await reservation.take((refusal) => upstream.stop(refusal));
     if (result !== true) return { kind: "no-room", ...result };
     upstream.reservation = reservation;
   }

@@ -28,12 +28,12 @@ export function mayBeCut({ texts, overhead }: Prompt): boolean {
 /** Asks the server, because `--upstream` and a registry written by hand do not say. */
 export async function isOllama(endpoint: Endpoint, side: SideChannel): Promise<boolean> {
   const last = known.get(endpoint);
-  if (last && side.at < last.until) return last.isOllama;
+  if (last && performance.now() < last.until) return last.isOllama;
   const { base_url, price } = endpoint;
   if (base_url.startsWith("https:") && price && !isFree(price)) return false;
   const answer = await side.ask("../api/ps", { timeoutMs: ANSWER_TIMEOUT_MS });
   const isOllama = Array.isArray(answer?.models);
-  if (answer) known.set(endpoint, { isOllama, until: side.at + REMEMBER_MS });
+  if (answer) known.set(endpoint, { isOllama, until: performance.now() + REMEMBER_MS });
   return isOllama;
 }
 

@@ -6,6 +6,7 @@ import { type Expiry, forfeit, type Others, release, renew, reserve } from "../.
 import { billOf } from "../../rules/price.ts";
 import { type Amount, type Charge, NOTHING, type ReservationRequest, worstCharge } from "../../rules/spend.ts";
 import type { Meter } from "../../wire/meter.ts";
+import { Refusal } from "../../wire/refusal.ts";
 import type { Services } from "../services.ts";
 
 const RENEW_EVERY = 20_000;
@@ -25,29 +26,43 @@ interface Terms {
 
 /** A reservation in the ledger, renewed for as long as its call lives. */
 export class Reservation {
-  readonly #start: number;
+  readonly #start: { wall: number; steady: number };
   #renewal: ReturnType<typeof setInterval> | undefined;
 
   constructor(readonly services: Services, readonly call: CallIdentity, readonly terms: Terms) {
-    this.#start = services.now();
+    this.#start = { wall: services.now(), steady: performance.now() };
   }
 
-  /** With no room, it gives what is in the way. */
-  async take(): Promise<true | Others> {
-    const { services: { ledger, log, now }, call, terms: { claim, endpoint } } = this;
+  /** With no room, it gives what is in the way. `stopCall` is for a call that has lost its reservation. */
+  async take(stopCall: (refusal: Refusal) => void): Promise<true | Others> {
+    const { services: { ledger, now }, call, terms: { claim, endpoint } } = this;
+    const expiry = this.#expiry();
     const result = await reserve(ledger, call, {
       amount: this.#amountFor(claim?.cap),
       needs: this.#amountFor(claim?.needs),
       maxInFlight: endpoint.max_in_flight,
-      expiry: this.#expiry(),
+      expiry,
       now: now(),
     });
-    if (result === true) {
-      this.#renewal = setInterval(() => {
-        renew(ledger, call, this.#expiry()).catch((error) => log(`reservation not renewed: ${messageOf(error)}`));
-      }, RENEW_EVERY);
-    }
+    if (result === true) this.#keepRenewed(expiry, stopCall);
     return result;
+  }
+
+  /**
+   * A live call's reservation expires too if the clock jumps ahead. Its charge then covers the call up to this renewal,
+   * and the rest of the cap is free for others, so the call may not go on unless it has been charged in full.
+   */
+  #keepRenewed({ lost }: Expiry, stopCall: (refusal: Refusal) => void): void {
+    const { services: { ledger, log }, call, terms: { claim } } = this;
+    this.#renewal = setInterval(async () => {
+      try {
+        const expiry = this.#expiry();
+        if (await renew(ledger, call, expiry)) lost = expiry.lost;
+        else if (lost.input + lost.output < this.#amountFor(claim?.cap).tokens) stopCall(expired());
+      } catch (error) {
+        log(`reservation not renewed: ${messageOf(error)}`);
+      }
+    }, RENEW_EVERY);
   }
 
   /** Stops the renewals. Recording the call ends the reservation itself. */
@@ -91,9 +106,21 @@ export class Reservation {
   #mostSoFar(hostedCalls = Infinity, seenOutput = 0): Charge {
     const { claim, endpoint, runsOn } = this.terms;
     if (!claim) return NO_CHARGE;
-    const seconds = (this.services.now() - this.#start + RENEW_EVERY) / 1000;
+    // The wall clock can be set back, and the steady one stands still while the machine sleeps.
+    const elapsed = Math.max(this.services.now() - this.#start.wall, performance.now() - this.#start.steady);
+    const seconds = (elapsed + RENEW_EVERY) / 1000;
     const written = runsOn ? Infinity : Math.max(seenOutput, Math.floor(seconds) * LOST_TOKENS_PER_SECOND);
     const exposure = { ...claim.exposure, hostedCalls: Math.min(hostedCalls, claim.exposure.hostedCalls) };
     return worstCharge(exposure, Math.min(claim.cap, written), endpoint.price);
   }
+}
+
+function expired(): Refusal {
+  return new Refusal({
+    status: 503,
+    code: "reservation_expired",
+    message:
+      "Anchor stopped this call, because its part of the spend cap expired while it ran. The clock jumped ahead, " +
+      "or the ledger took no writes for a minute. Send it again.",
+  });
 }

@@ -53,7 +53,7 @@ export class Search {
   constructor(readonly call: Call, readonly credentials: Credentials) {}
 
   next(route: Route, { task, cooldowns }: Admission): Step {
-    const { now } = this.call.services;
+    const { now } = this.call;
     const retry = this.#retry;
     if (retry && now() < retry.at) return { kind: "wait", isOver: () => now() >= retry.at };
 
@@ -87,7 +87,7 @@ export class Search {
     const earlierTries = this.#tries.get(endpoint) ?? 0;
     this.#tries.set(endpoint, earlierTries + 1);
     const pause = RETRY_AFTER_MS[earlierTries];
-    const now = this.call.services.now();
+    const now = this.call.now();
     const headers = rateLimitHeaders(refusal.headers);
     const shortage = { kind: "rationed", reason: refusal.message, headers } as const;
     const place = { endpoint, model: target.model, credential: this.#credentialAt(target), headers };
@@ -122,7 +122,7 @@ export class Search {
   }
 
   #blockOf(target: Target, cooldown: Cooldown | undefined): Block | undefined {
-    const { load, now } = this.call.services;
+    const { services: { load }, now } = this.call;
     const block = this.#blocks.get(target.endpoint.name);
     if (block && (block.kind !== "rationed" || block.retryAt > now())) return block;
     if (cooldown?.reason === "rationed") {
@@ -134,7 +134,7 @@ export class Search {
   }
 
   #waitOrRefuse(blocked: { target: Target; block: Block }[]): Step {
-    const { load, now } = this.call.services;
+    const { services: { load }, now } = this.call;
     const deadline = this.#waitsUntil ??= now() + PATIENCE_MS;
     const full = blocked.filter(({ block }) => block.kind === "full").map(({ target }) => target);
     const rationed = blocked.flatMap(({ block }) => block.kind === "rationed" ? [block] : []).sort((a, b) =>

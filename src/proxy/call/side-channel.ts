@@ -8,8 +8,6 @@ import type { Call } from "./call.ts";
 import { addressRequest } from "./headers.ts";
 
 export interface SideChannel {
-  /** When the call arrived. */
-  at: number;
   /**
    * `path` is relative to the base URL, and with no `post` the request is a GET. An answer that is late, an error
    * or no JSON object is an empty object. It is `undefined` if the server cannot be reached.
@@ -19,7 +17,6 @@ export interface SideChannel {
 
 export function sideChannel(call: Call, request: CallRequest, endpoint: Endpoint, protocol: Protocol): SideChannel {
   return {
-    at: call.at,
     async ask(path, { post, timeoutMs }) {
       const address = addressRequest(call, request, endpoint, protocol);
       const url = new URL(address.origin + address.path);

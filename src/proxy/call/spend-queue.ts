@@ -37,7 +37,7 @@ export class SpendQueue {
   async #awaitChange(latest: Held): Promise<void> {
     const { call } = this;
     const { ledger, now } = call.services;
-    this.#deadline ??= now() + PATIENCE_MS;
+    this.#deadline ??= call.now() + PATIENCE_MS;
     const isAsBefore = (): boolean =>
       latest.key.tokens === this.held.key.tokens &&
       latest.task.tokens === this.held.task.tokens;
@@ -46,10 +46,10 @@ export class SpendQueue {
       await new Promise((resolve) => setTimeout(resolve, pause));
       call.throwIfLeft();
       // With nothing held, it was settled spend that had grown since the call read it.
-      if (now() >= this.#deadline || latest.key.tokens + latest.task.tokens === 0) break;
+      if (call.now() >= this.#deadline || latest.key.tokens + latest.task.tokens === 0) break;
       ({ held: latest } = await readOthers(ledger, call.identity(), now()));
     }
-    if (now() >= this.#deadline) throw reservedByOthers();
+    if (call.now() >= this.#deadline) throw reservedByOthers();
     this.held = latest;
   }
 }

@@ -3,6 +3,7 @@ import type { Target } from "../../fleet/routing.ts";
 import { billOf, type Price, totalOf } from "../../rules/price.ts";
 import type { Charge } from "../../rules/spend.ts";
 import { Meter } from "../../wire/meter.ts";
+import type { Refusal } from "../../wire/refusal.ts";
 import type { Services } from "../services.ts";
 import type { Exchange, UpstreamRequest } from "../transport.ts";
 import type { Reservation } from "./reservation.ts";
@@ -17,6 +18,8 @@ export class UpstreamCall {
   reservation: Reservation | undefined;
   /** The limit that ran out, in seconds, if one did. */
   timedOutAfter: number | undefined;
+  /** Why Anchor itself ended the call, if it did. */
+  stoppedFor: Refusal | undefined;
   isCancelled = false;
   /** The endpoint ended the call itself, with a reply or an error, and so has stopped working on it. */
   hasAnswered = false;
@@ -45,14 +48,14 @@ export class UpstreamCall {
 
   /** Starts the silence limit again. It only notes the time, as it is called for every event. */
   sawOutput(): void {
-    this.#lastOutputAt = this.services.now();
+    this.#lastOutputAt = performance.now();
   }
 
   #watch(seconds: number, silenceLimit: number): void {
     this.#timer = setTimeout(() => {
       const left = this.#lastOutputAt === undefined
         ? 0
-        : silenceLimit - (this.services.now() - this.#lastOutputAt) / 1000;
+        : silenceLimit - (performance.now() - this.#lastOutputAt) / 1000;
       if (left > 0) return this.#watch(left, silenceLimit);
       this.timedOutAfter = this.#lastOutputAt === undefined ? seconds : silenceLimit;
       this.cancel();
@@ -85,6 +88,11 @@ export class UpstreamCall {
     const isOwed = this.hasAnswered ? meter.breakdown !== undefined : await this.#exchange.wasSent();
     if (isOwed) await reservation.forfeit(meter);
     return isOwed;
+  }
+
+  stop(refusal: Refusal): void {
+    this.stoppedFor = refusal;
+    this.cancel();
   }
 
   cancel(): void {
