@@ -1,6 +1,6 @@
 // The upstream transport on Deno. undici hands over all the events of one socket read in the same turn, so a burst
 // is parsed and written once, where `fetch` takes a trip through the event loop for each.
-import type { Transform } from "node:stream";
+import type { Readable, Transform } from "node:stream";
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { free } from "../base/bytes.ts";
 import { AnchorError } from "../base/errors.ts";
@@ -29,7 +29,8 @@ export function undiciTransport(): Transport {
     const method = body ? "POST" : "GET";
     const options: Dispatcher.DispatchOptions = { origin, path, method, headers, body };
     if (body && body.length > LARGE_BODY) {
-      options.body = freedOnceSent(body);
+      // undici documents an iterable body, which its types leave out.
+      options.body = freedOnceSent(body) as unknown as Readable;
       headers["content-length"] = String(body.length);
     }
     (origin.startsWith("https:") ? hosted : direct).dispatch(options, exchange);
