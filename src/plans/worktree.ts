@@ -11,7 +11,7 @@ import type { CheckSettings } from "../task/tree/guarded-check.ts";
 import { checkoutOf, findBranch, findDev, requireMain, rootIn } from "./branches.ts";
 import { branchNameOf, type PlanPlace, safeName } from "./rules/lanes.ts";
 import { locked } from "./store.ts";
-import { clearChanges, keepLooseCommits, type Tell } from "./worktrees/clear.ts";
+import { clearChanges, keepLooseCommits, markDisposable, type Tell } from "./worktrees/clear.ts";
 import { FORMER_HOME, worktreesHome } from "./worktrees/home.ts";
 import { freePath } from "./worktrees/links.ts";
 
@@ -67,8 +67,7 @@ export async function worktreeAt(
   using held = new DisposableStack();
   await held.use(Deno.openSync(`${top}.lock`, { create: true, write: true })).lock(true);
   await locked(root, () => checkOut(root, { top, target: ["--detach", commit], tell: settings.onNote ?? (() => {}) }));
-  // A merge that is only tried is on no branch, and must not pass for a person's commit.
-  await git(top, ["update-ref", "refs/worktree/tried", "HEAD"]);
+  await markDisposable(top);
   await setUp(rootIn(top, root), settings);
   return Object.assign(held.move(), { root: rootIn(top, root) });
 }
@@ -162,6 +161,7 @@ export async function vacate(folder: string, tell: Tell): Promise<void> {
     if (kept) tell(`What was uncommitted in ${folder} is now a commit on ${branch}.`);
   } else await assertCommitted(folder, branch);
   await git(folder, ["switch", "-q", "--detach"]);
+  await markDisposable(folder);
 }
 
 /**

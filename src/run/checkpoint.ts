@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { AnchorError, Exit } from "../base/errors.ts";
 import { asObject, parseJson } from "../base/json.ts";
 import { type Tier, TIERS } from "../rules/tiers.ts";
-import { readIfPresent, replaceFile } from "../system/files.ts";
+import { readIfPresent, replaceFile, statOf } from "../system/files.ts";
 import { findRepository } from "../system/root.ts";
+import { predatesFirstTop } from "../system/worktree/first-top.ts";
 import { type Baseline, fingerprints, type TreeState } from "../task/changes.ts";
 import type { Review } from "./types.ts";
 
@@ -59,8 +60,22 @@ export class Checkpoint implements Disposable {
       this.#lock.close();
       throw new AnchorError(`Another run is at work in ${root}. Wait for it, or use another worktree.`, Exit.failed);
     }
+    if (!statOf(this.#file)) this.#adoptCrashed();
     const saved: Partial<Progress> = asObject(parseJson(readIfPresent(this.#file) ?? ""));
     Object.assign(this.progress, fresh ? { head: saved.head } : saved);
+  }
+
+  /** Version 0.1.0 noted no first path, so a run that crashed before a rename has this name but for the hash at its end. */
+  #adoptCrashed(): void {
+    const { gitDir } = findRepository(this.root)!;
+    const unhashed = (name: string): string => name.replace(/-[\da-f]+(?=\.|$)/, "");
+    const journals = Array.from(Deno.readDirSync(this.#folder), ({ name }) => name)
+      .filter((name) => unhashed(name) === `${unhashed(this.name)}.journal`).map((name) => join(this.#folder, name));
+    const journal = journals.find((file) => predatesFirstTop(gitDir, file));
+    if (!journal) return;
+    Deno.renameSync(journal, this.journalFile);
+    const progress = journal.replace(/journal$/, "json");
+    if (statOf(progress)) Deno.renameSync(progress, this.#file);
   }
 
   get #file(): string {

@@ -84,6 +84,14 @@ describe("set-up", () => {
     expect((await check("true")).exit).toBe(0);
   });
 
+  test("does not install through a link to the main checkout's dependencies", async () => {
+    const { project, check } = checked({});
+    project.write({ "node_modules/mine": "" });
+    await check(`ln -s ../../../project/node_modules .`);
+    project.write(setup("rm -f node_modules/*; mkdir -p node_modules"));
+    expect([(await check("test ! -L node_modules")).exit, project.has("node_modules/mine")]).toEqual([0, true]);
+  });
+
   test("leaves no change for a commit to take", async () => {
     const command = "mkdir -p venv; touch venv/x; echo 2 > yarn.lock";
     const { check } = checked({ ...setup(command), "yarn.lock": "1" });

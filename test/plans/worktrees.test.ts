@@ -59,19 +59,23 @@ test("a worktree has the project's submodules, and one that is deleted or broken
   expect(project.git("-C", next, "branch", "--show-current")).toBe("feature/b");
 });
 
-test("a run that crashed is undone after its project is renamed", async () => {
-  const killOnce = `if grep -q try src/add.mjs; then kill -9 $(cat ~/pid); fi; ${CHECK}`;
-  using story = await scene({ weak: [miss(1), fix] }, { files: { "task.md": spec({ command: killOnce }) } });
-  const { project } = story;
-  const { child, done } = project.start(["run", "task.md"]);
-  project.write({ "../home/pid": `${child.pid}` });
-  expect((await done).signal).toBe("SIGKILL");
-  rmSync(project.path("../home/pid"));
-  renameSync(project.root, project.path("../renamed"));
-  const { stderr } = await project.anchor(["run", "task.md"], { cwd: "../renamed" });
-  expect(stderr).toContain("The unfinished edits of a run that crashed");
-  expect(story.prompt(1)).toContain(BROKEN);
-});
+test.each(["this version", "0.1.0"])(
+  "a run of %s that crashed is undone after its project is renamed",
+  async (version) => {
+    const killOnce = `if grep -q try src/add.mjs; then kill -9 $(cat ~/pid); fi; ${CHECK}`;
+    using story = await scene({ weak: [miss(1), fix] }, { files: { "task.md": spec({ command: killOnce }) } });
+    const { project } = story;
+    const { child, done } = project.start(["run", "task.md"]);
+    project.write({ "../home/pid": `${child.pid}` });
+    expect((await done).signal).toBe("SIGKILL");
+    rmSync(project.path("../home/pid"));
+    if (version === "0.1.0") rmSync(project.path(".git/anchor/runs/first-top"));
+    renameSync(project.root, project.path("../renamed"));
+    const { stderr } = await project.anchor(["run", "task.md"], { cwd: "../renamed" });
+    expect(stderr).toContain("The unfinished edits of a run that crashed");
+    expect(story.prompt(1)).toContain(BROKEN);
+  },
+);
 
 test("what a person left in an idle worktree is kept and named, whatever its size", async () => {
   using project = twoPlans({ "kept.txt": "1", ".env": "A=1" });

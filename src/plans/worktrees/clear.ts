@@ -40,6 +40,11 @@ async function changesIn(top: string): Promise<{ path: string; isNew: boolean }[
   return records.map((record) => ({ path: record.slice(3), isNew: record.startsWith("??") }));
 }
 
+/** Notes that Anchor put the worktree on this commit, which may be a trial merge or lose its branch, and is no loose work. */
+export async function markDisposable(folder: string): Promise<void> {
+  await git(folder, ["update-ref", "refs/worktree/left-at", "HEAD"]);
+}
+
 /** Gives a branch to commits that were made in a worktree on none, before it moves away from them. */
 export async function keepLooseCommits(top: string, tell: Tell): Promise<void> {
   if (await git(top, ["for-each-ref", "--count=1", "--contains", "HEAD"])) return;

@@ -53,8 +53,8 @@ export async function installsOf(worktree: OwnWorktree, root: string): Promise<I
   if (!named) return [...submodules, ...implied];
   // With no environment of its own, a `pip install -e .` would point the user's at the worktree.
   const venv = venvCommand(inMain(root));
-  const needsVenv = /\bpip/.test(named) && !/venv|\buv sync/.test(named) ||
-    implied.some(({ commands }) => commands.includes(venv));
+  const isPython = implied.some(({ commands }) => commands.includes(venv));
+  const needsVenv = isPython || /^(?:python3? -m )?pip3? /.test(named);
   const inputs = implied.flatMap(({ folder, inputs }) => inputs.map((input) => relative(root, join(folder, input))));
   return [...submodules, { folder: root, commands: needsVenv ? [venv, named] : [named], inputs }];
 }
@@ -82,9 +82,8 @@ async function forSubmodules({ top, mainTop }: OwnWorktree): Promise<Install[]> 
   if (!statOf(join(top, ".gitmodules"))) return [];
   const isWanted = (path: string): boolean =>
     !statOf(join(mainTop, path)) || Boolean(statOf(join(mainTop, path, ".git")));
-  const inputs = (await trackedIn(top)).filter(({ mode, path }) => mode === SUBMODULE && isWanted(path)).map((
-    { path },
-  ) => path);
+  const submodules = (await trackedIn(top)).filter(({ mode }) => mode === SUBMODULE);
+  const inputs = submodules.map(({ path }) => path).filter(isWanted);
   const command = `git submodule update --init --recursive -- ${inputs.map(shellQuote).join(" ")}`;
   return inputs.length > 0 ? [{ folder: top, commands: [command], inputs }] : [];
 }

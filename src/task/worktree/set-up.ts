@@ -63,6 +63,7 @@ export async function setUp(
   const needsBuild = last.code !== code && last.made.some((path) => BUILD_FOLDERS.includes(basename(path)));
   if (isInstalled && !needsBuild && last.made.every(isThere)) return undefined;
 
+  await removeSharingLinks(top, options);
   // What a set-up that is killed has made must count as made by the one that takes it up.
   const had = last.had ?? await untrackedIn(top);
   save({ ...NOT_DONE, made: last.made, had });
@@ -78,6 +79,22 @@ export async function setUp(
   save({ ...NOT_DONE, made, ...isTheWorks && { inputs } });
   if (isTheWorks) return failure;
   throw new CannotCheck(describeFailure(top, failure));
+}
+
+/** An installer would follow a link such as `node_modules`, and empty or rewrite what another checkout uses. */
+async function removeSharingLinks(top: string, { onNote }: SetUpSettings): Promise<void> {
+  const isSuchLink = (path: string): boolean =>
+    DEPENDENCY_FOLDER.test(`${path}/`) && Boolean(statOf(join(top, path), Deno.lstatSync)?.isSymlink);
+  const tracked = (await trackedIn(top)).find(({ path }) => isSuchLink(path));
+  if (tracked) {
+    throw new CannotCheck(
+      `Cannot check in ${top}, as git tracks ${tracked.path}, a link to shared dependencies. Untrack it.`,
+    );
+  }
+  for (const link of (await untrackedIn(top)).filter(isSuchLink).map((path) => join(top, path))) {
+    onNote?.(`Removed the link ${link} to ${Deno.readLinkSync(link)}, as a worktree gets its own dependencies.`);
+    Deno.removeSync(link);
+  }
 }
 
 /** Runs the commands up to the first that fails, and takes back what they change in the project's files. */
