@@ -19,6 +19,19 @@ export function formatTime(epochSeconds: number): string {
   return `${new Date(epochSeconds * 1000).toISOString().slice(0, 16).replace("T", " ")}Z`;
 }
 
+/** How long ago a time was, or how far off it is. `now` is in milliseconds. */
+export function formatAge(epochSeconds: number, now: number): string {
+  if (epochSeconds === 0) return formatTime(0);
+  const seconds = now / 1000 - epochSeconds;
+  return seconds < -1 ? `in ${span(-seconds)}` : seconds < 60 ? "just now" : `${span(seconds)} ago`;
+}
+
+function span(seconds: number): string {
+  if (seconds < 60) return `${Math.round(seconds)} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
+}
+
 const MAX_LISTED = 20;
 
 /** An indented line for each of the first few items, and a count of the rest. */

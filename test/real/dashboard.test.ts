@@ -1,70 +1,13 @@
-// The dashboard in real Chromium. Screenshots go to .cache/screenshots, and docs/dashboard.png is cut from busy-light.png.
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+// The dashboard in real Chromium. docs/dashboard.png is cut from .cache/screenshots/busy-light.png.
+import { describe, expect, test } from "vitest";
+import { click, comesToShow, PHONE, photograph, press, textOf, visit } from "../support/browser.ts";
 import { startModel } from "../support/model.ts";
-import { CHECKOUT } from "../support/project.ts";
+import { Project } from "../support/project.ts";
 import { ADMIN_KEY, RUNTIMES, startProxy } from "../support/proxy.ts";
-import { EVIDENCE, jsonl, SAMPLE_CALLS, SAMPLE_FLEET, sampleOutcomes } from "../support/sample-ledger.ts";
+import { EVIDENCE, jsonl, SAMPLE_FLEET, sampleOutcomes } from "../support/sample-ledger.ts";
 
-const DESKTOP = { width: 1280, height: 900 };
-const PHONE = { width: 360, height: 740 };
 const FOOTER = "## Result\nDone.\n## How to verify\nnpm test\n## Deferred / concerns\n";
-
-let browser;
-beforeAll(async () => {
-  browser = await chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  });
-});
-afterAll(() => browser.close());
-
-/** A new browser window on the proxy, signed in. The test fails if a page breaks its policy or asks another host. */
-async function visit(proxy, { key = ADMIN_KEY, path = "/" } = {}) {
-  const page = await browser.newPage({ viewport: DESKTOP, deviceScaleFactor: 1.5 });
-  const faults = [];
-  page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => /^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(proxy.url + path);
-  if (key) {
-    await page.getByLabel("Key").fill(key);
-    await press(page, "Enter");
-  }
-  return page;
-}
-
-function press(page, key) {
-  return Promise.all([page.waitForEvent("load"), page.keyboard.press(key)]);
-}
-
-function click(page, role, name) {
-  return Promise.all([page.waitForEvent("load"), page.getByRole(role, { name }).first().click()]);
-}
-
-/** In light, in dark and on a phone. At no width may the page scroll sideways. */
-async function photograph(page, name) {
-  const views = {
-    phone: [PHONE, "light"],
-    tablet: [{ width: 800, height: 900 }, "light"],
-    dark: [DESKTOP, "dark"],
-    light: [DESKTOP, "light"],
-  };
-  for (const [view, [viewport, colorScheme]] of Object.entries(views)) {
-    await page.setViewportSize(viewport);
-    await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: join(CHECKOUT, `.cache/screenshots/${name}-${view}.png`), fullPage: true });
-    expect(await page.evaluate("document.documentElement.scrollWidth"), `${name} on ${view}`).toBe(viewport.width);
-    expect(await page.evaluate("getComputedStyle(document.body).backgroundColor")).toBe(
-      colorScheme === "dark" ? "rgb(15, 18, 23)" : "rgb(245, 246, 248)",
-    );
-  }
-}
+const PASSES = Array.from({ length: 30 }, (_, n) => `\x1b[32m✓\x1b[39m rejects error ${n}\n`).join("");
 
 async function failTwice(proxy, task, { model, evidence }) {
   for (let attempt = 0; attempt < 2; attempt++) {
@@ -82,10 +25,19 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
 
     await page.getByLabel("Key").fill(ADMIN_KEY);
     await click(page, "button", "Sign in");
-    expect(await page.innerText("main")).toContain("anchor fleet add");
+    const [, added] = /anchor (fleet add .*)/.exec(await page.innerText("main"));
     expect(await page.innerText("main")).toContain(`OPENAI_BASE_URL=${proxy.url}/v1`);
     expect(await page.evaluate("document.cookie")).toBe("");
     await photograph(page, "empty");
+
+    // Its commands work with no terminal, and in another folder than the proxy's.
+    using model = await startModel();
+    using elsewhere = new Project();
+    model.routes["/v1/models"] = () => ({ data: [{ id: "small-coder" }] });
+    const env = { ANCHOR_URL: proxy.url, ANCHOR_KEY: ADMIN_KEY };
+    await elsewhere.anchor(added.replace(/http\S+/, model.url).split(" "), { env });
+    if (runtime === "workers") await elsewhere.anchor(["fleet", "push"], { env });
+    await comesToShow(page).toContain("Add a model Done");
 
     await click(page, "button", "Sign out");
     expect(await page.innerText("h1")).toBe("Sign in");
@@ -104,15 +56,31 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
       endpoints: SAMPLE_FLEET.map((endpoint) => ({ ...endpoint, base_url: model.url })),
     });
     await proxy.anchor(["ledger", "import", "-"], { input: jsonl(sampleOutcomes(420, { now: Date.now() - 600_000 })) });
-    proxy.sql(SAMPLE_CALLS);
     await proxy.api("PUT", "/tasks/refunds", { title: "Keep the tax on partial refunds", cap_usd: 5 });
     await failTwice(proxy, "refunds", { model: "workstation", evidence: EVIDENCE });
-    await failTwice(proxy, "refunds", { model: "flagship", evidence: EVIDENCE });
+    await failTwice(proxy, "refunds", {
+      model: "flagship",
+      evidence: PASSES + EVIDENCE.replace("FAIL", "\x1b[41mFAIL\x1b[0m"),
+    });
+    await proxy.outcome("refunds", 1, { model: "laptop", evidence: EVIDENCE });
+    await proxy.api("PUT", "/tasks/session:1", { title: "claude in shop, on search", cap_usd: 0.21 });
+    for (const _ of [1, 2]) {
+      await proxy.chat("session:1", { model: "flagship", messages: [{ role: "user", content: "word ".repeat(2000) }] });
+    }
+    await proxy.api("PUT", "/tasks/paging", { title: "Add paging to the order history", cap_usd: 2 });
+    await proxy.chat("paging", { model: "flagship" });
+    const results = [{ proof: "unproven" }, { reply_fault: "weakened-check" }, { reply_fault: "loop" }];
+    for (const [n, result] of results.entries()) await proxy.outcome(`chore-${n}`, 0, { model: "laptop", ...result });
     await proxy.chat(null, { model: "hosted" });
 
     const page = await visit(proxy);
     const section = (heading) => page.locator("section", { has: page.getByRole("heading", { name: heading }) });
-    expect(await section("1 task needs a person").innerText()).toContain("expected 1849 to be 1850");
+    expect(await section("2 tasks need a person").innerText()).toMatch(/Halted.*spend cap[^]*Stopped[^]*expected 1849/);
+    expect(await textOf(page, "#running")).toMatch(
+      /1 task running.*order history sample-frontier Running.*\$0.21 of \$2.00/,
+    );
+    expect(await textOf(page, ".figures")).toMatch(/1 of the passes unproven.*1 weakened check · 1 loop/);
+    expect(await textOf(page, ".trust thead")).toContain("Claims true");
     expect(await page.innerText("#endpoints")).toMatch(/workstation[^]*Up[^]*hosted[^]*Cooling[^]*in 1\d min/);
     expect(await section("Tokens a day").locator("rect").count()).toBeGreaterThan(100);
 
@@ -122,24 +90,44 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
     const [frame, dot] = [await plot.boundingBox(), await plot.locator(".actual").boundingBox()];
     expect((dot.x + dot.width / 2 - frame.x) / frame.width).toBeCloseTo(pass_rate, 2);
 
-    await page.evaluate("document.querySelector('main').prepend('Sample data: the models and figures are invented.')");
     await photograph(page, "busy");
+
+    // On a phone the results stay in view, and no figure needs a mouse.
+    await page.setViewportSize(PHONE);
     await click(page, "link", "7 days");
     expect(await page.locator("[aria-current=page]").innerText()).toBe("7 days");
+    expect((await page.locator("#results").boundingBox()).y).toBeLessThan(50);
+    const { models } = (await proxy.api("GET", "/fitness-report?since=7d")).body;
+    expect(await textOf(page, ".figures")).toContain(
+      `Verified passes ${models.reduce((sum, { passed }) => sum + passed, 0)} `,
+    );
+    expect(await textOf(page, ".trust")).toMatch(/Said it was done in \d+%, and passed in \d+%/);
+    await page.getByText("The bars as figures").click();
+    expect(await textOf(page, ".usage details")).toMatch(/\d{4}-\d\d-\d\d \d+ [\d.]+[kM] \$/);
     await click(page, "link", "All tasks");
+    expect(await textOf(page)).toMatch(/order history sample-frontier Running \$0.21 of \$2.00 (just now|\d min ago)/);
     await photograph(page, "tasks");
+
+    await page.getByLabel("Title or id").fill("PARTIAL tax");
+    await page.getByLabel("State").selectOption("Needs a person");
+    await page.getByLabel("Model").selectOption("sample-frontier");
+    await click(page, "button", "Search");
+    expect(await textOf(page, ".totals")).toBe("1 task · 173k tokens · $0.41 Stopped: 1");
 
     await click(page, "link", "Keep the tax");
     expect(await page.locator(".attempts h3").allInnerTexts()).toEqual(
-      ["sample-coder-32b", "sample-coder-32b", "sample-frontier", "sample-frontier"].map((name) => `${name} Failed`),
+      ["sample-coder-32b", "sample-coder-32b", "sample-frontier", "sample-frontier", "sample-8b"].map((name) =>
+        `${name} Failed`
+      ),
     );
     expect(await section("Human report").innerText()).toContain("per line or per invoice");
+    expect(await page.locator(".attempts > li > pre").allInnerTexts()).toEqual(Array(5).fill(EVIDENCE));
     await photograph(page, "task");
 
-    for (let presses = 0; presses < 5; presses++) await page.keyboard.press("Tab");
+    for (let presses = 0; presses < 6; presses++) await page.keyboard.press("Tab");
     expect(await page.locator(":focus").innerText()).toBe("Reset failures");
     await press(page, "Enter");
-    expect(await page.innerText("main")).toContain("Failed, since cleared");
+    expect(await page.innerText("main")).toMatch(/Failed, since cleared[^]*A person reset this task/);
     expect((await proxy.task("refunds")).next.action).toBe("continue");
   });
 
@@ -158,7 +146,7 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
 
     const expectText = async (page, fields) => {
       for (const field of fields) expect(await page.textContent("main")).toContain(markup(field));
-      expect(await page.locator("b, script, a[href='/b']").count()).toBe(0);
+      expect(await page.locator("b, main script, a[href='/b']").count()).toBe(0);
     };
     const page = await visit(proxy, { path: `/dashboard/task?${new URLSearchParams({ task })}` });
     await expectText(page, ["task", "title", "model", "imported", "tier", "endpoint", "evidence", "footer"]);
@@ -171,8 +159,11 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
     expect((await proxy.task(encodeURIComponent(task))).next.failures).toBe(0);
 
     await click(page, "link", "Tasks");
-    await page.getByLabel("Task id").fill(markup("missing"));
+    await page.getByLabel("Title or id").fill(markup("title"));
     await press(page, "Enter");
+    await expectText(page, ["title", "model"]);
+    expect(await page.getByLabel("Title or id").inputValue()).toBe(markup("title"));
+    await page.goto(`${proxy.url}/dashboard/task?${new URLSearchParams({ task: markup("missing") })}`);
     await expectText(page, ["missing"]);
   });
 });

@@ -14,7 +14,17 @@ export const RUNTIMES = ["deno", "workers"];
 export const ADMIN_KEY = "test-admin-key-0123456789";
 
 const LAUNCH = {
-  deno: ({ args }) => [ANCHOR, ["serve", "--port", "0", ...args]],
+  deno: ({ args, variables }) => {
+    const serve = ["serve", "--port", "0", ...args];
+    if (!variables.TEST_CLOCK) return [ANCHOR, serve];
+    const flags = [
+      "-A",
+      "--no-config",
+      "--unstable-no-legacy-abort",
+      `--preload=${CHECKOUT}/test/support/clock/deno.mjs`,
+    ];
+    return [Deno.execPath(), ["run", ...flags, join(CHECKOUT, "dist/main.js"), ...serve]];
+  },
   workers: ({ project, variables }) => [
     "node",
     [join(CHECKOUT, "test/support/workerd.mjs"), project.path("state"), JSON.stringify(variables)],
@@ -24,8 +34,12 @@ const LAUNCH = {
 /** Declare it with `await using`, or share one through `useProxy` in suite.ts. `env` is the proxy's environment, or its secrets. */
 export async function startProxy(
   runtime,
-  { env = {}, args = [], project = new Project(), endpoints = undefined } = {},
+  { env = {}, args = [], project = new Project(), endpoints = undefined, clock = false } = {},
 ) {
+  if (clock) {
+    project.write({ "../clock": "0" });
+    env = { ...env, TEST_CLOCK: project.path("../clock") };
+  }
   const proxy = new TestProxy(runtime, project, { ANCHOR_ADMIN_KEY: ADMIN_KEY, ...env }, args);
   await proxy.start();
   if (endpoints) await proxy.setFleet(endpoints);
@@ -60,6 +74,13 @@ class TestProxy {
       });
       this.#exited.then(() => reject(new Error(`The proxy did not start:\n${this.log}`)));
     });
+  }
+
+  /** Sets the clock of a proxy that was started with `clock`. It runs on from there. */
+  async setClock(time) {
+    const ahead = Date.parse(time) - Date.now();
+    if (this.runtime === "workers") await this.api("GET", `/clock?ahead=${ahead}`);
+    else this.project.write({ "../clock": String(ahead) });
   }
 
   /** Resolves to the exit code. */

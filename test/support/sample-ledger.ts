@@ -66,7 +66,7 @@ export function* sampleOutcomes(count, { days = 30, now = Date.now() } = {}) {
   }
 }
 
-/** An import carries no calls. This gives each outcome one, as large as its whole attempt. */
+/** An import carries no call rows. This gives each outcome one, as large as its whole attempt. */
 export const SAMPLE_CALLS = `INSERT INTO calls
   SELECT CAST(at AS INTEGER), seq, NULL, NULL, 'executor', endpoint, model, tier, 'ok', 200, input, 0, output, 0, usd, ms
   FROM outcomes`;

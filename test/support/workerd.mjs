@@ -11,10 +11,19 @@ const config = parse(readFileSync(checkout("wrangler.toml"), "utf8"));
 // Each Worker has a socket of its own, as Miniflare's front door would add a hop to every call.
 const common = { compatibilityDate: config.compatibility_date, unsafeDirectSockets: [{ host: "127.0.0.1" }] };
 
+const clocked = {
+  type: "ESModule",
+  path: checkout(".wrangler/bundle/clocked.js"),
+  contents: readFileSync(checkout("test/support/clock/worker.mjs"), "utf8"),
+};
+
 const anchor = {
   ...common,
   name: "anchor",
-  modules: [{ type: "ESModule", path: checkout(".wrangler/bundle/worker.js") }],
+  modules: [...JSON.parse(variables).TEST_CLOCK ? [clocked] : [], {
+    type: "ESModule",
+    path: checkout(".wrangler/bundle/worker.js"),
+  }],
   modulesRoot: checkout(".wrangler/bundle"),
   compatibilityFlags: config.compatibility_flags,
   d1Databases: config.d1_databases.map(({ binding }) => binding),

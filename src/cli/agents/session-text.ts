@@ -28,6 +28,7 @@ export function describeSession(
     unchecked.length > 0 &&
     `The last turn did not end, so these changes have no verdict. "anchor verify" checks them.\n${listed(unchecked)}`,
     isStopUntold && view.next.message,
+    view.halt?.message,
     // The command that Claude Code prints names a settings file that is gone by now.
     program === "claude" && conversation && `To go on with it: anchor exec -- claude --resume ${conversation}`,
     program === "codex" && !hadHooks && !agent.idle && UNTRUSTED,

@@ -1,6 +1,10 @@
 import type { Command, CommandTable } from "../command.ts";
 
 export const reportCommands: CommandTable = {
+  "status": {
+    summary: "Show what needs a person, what is running, and what it cost",
+    load: () => import("./status.ts"),
+  },
   "fitness": {
     summary: "Compare what each model claimed with what its checks showed",
     load: () => import("./fitness.ts"),

@@ -2,26 +2,37 @@ import { Exit } from "../../base/errors.ts";
 import { counted, formatCount, formatTime } from "../../base/format.ts";
 import type { TaskSummary, TaskView } from "../../proxy/api.ts";
 import { describeResult, resultOf } from "../../rules/result.ts";
-import { labelOf } from "../../rules/task-state.ts";
+import { labelOf, TASK_STATES } from "../../rules/task-state.ts";
 import { command } from "../command.ts";
-import { jsonOption, proxyOptions } from "../options.ts";
+import { choiceOption, jsonOption, proxyOptions } from "../options.ts";
 import { report, table } from "../output.ts";
 import { connectHere } from "../proxy-client.ts";
 import { spendCells } from "../spend-text.ts";
 
 export default command({
   args: ["[TASK]"],
-  options: { ...proxyOptions, ...jsonOption },
+  options: {
+    search: { value: "WORDS", help: "List only tasks with these words in the title or id" },
+    state: { value: "STATE", help: "List only tasks in this state, such as needs-person, running or passed" },
+    ...proxyOptions,
+    ...jsonOption,
+  },
   async run({ args: [task], options }) {
+    const state = choiceOption("state", options.state, ["needs-person", ...TASK_STATES]);
+    const filter = new URLSearchParams({ ...state && { state }, ...options.search && { q: options.search } });
     const client = await connectHere(options);
-    if (task) report(await client.task(task), options, describeTask);
-    else report(await client.json<{ tasks: TaskSummary[] }>("GET", "/tasks"), options, describeList);
+    if (task) {
+      report(await client.task(task), options, describeTask);
+    } else {
+      const list = await client.json<{ tasks: TaskSummary[] }>("GET", `/tasks?${filter}`);
+      report(list, options, ({ tasks }) => describeList(tasks, { isFiltered: filter.size > 0 }));
+    }
     return Exit.done;
   },
 });
 
-function describeList({ tasks }: { tasks: TaskSummary[] }): string {
-  if (tasks.length === 0) return "The ledger has no tasks yet.";
+function describeList(tasks: TaskSummary[], { isFiltered }: { isFiltered: boolean }): string {
+  if (tasks.length === 0) return isFiltered ? "No task matches." : "The ledger has no tasks yet.";
   const list = table([["TASK", "STATE", "OUTCOMES", "TOKENS", "UPDATED"], ...tasks.map(cellsOf)]);
   return `${list}\n\n"anchor task show TASK" shows one, with its human report if it has one.`;
 }

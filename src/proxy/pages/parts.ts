@@ -1,6 +1,6 @@
 // Small pieces that several pages use.
 import { html } from "hono/html";
-import { formatCount, formatTime } from "../../base/format.ts";
+import { formatAge, formatCount, formatTime } from "../../base/format.ts";
 import { describeResult, resultOf } from "../../rules/result.ts";
 import { labelOf, NEEDS_PERSON, type TaskStateName } from "../../rules/task-state.ts";
 import type { OutcomeView, TaskSummary } from "../api.ts";
@@ -76,16 +76,7 @@ export function textBlock(text: string): Html {
 
 /** Shows how long ago a time was. `at` is in seconds, as the API gives it, and `now` in milliseconds. */
 export function relativeTime(at: number, now: number): Html {
-  if (at === 0) return html`<time>${formatTime(at)}</time>`;
-  const seconds = now / 1000 - at;
-  const text = seconds < -1 ? `in ${span(-seconds)}` : seconds < 60 ? "just now" : `${span(seconds)} ago`;
-  return html`<time title="${formatTime(at)}">${text}</time>`;
-}
-
-function span(seconds: number): string {
-  if (seconds < 60) return `${Math.round(seconds)} s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
-  return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
+  return html`<time title="${formatTime(at)}">${formatAge(at, now)}</time>`;
 }
 
 /** A count to three digits, such as 1.25M. */
