@@ -5,8 +5,9 @@ import { startProxy } from "../../test/support/proxy.ts";
 import { jsonl, SAMPLE_CALLS, SAMPLE_FLEET, sampleOutcomes } from "../../test/support/sample-ledger.ts";
 import { medianMs, ms, printTable, ratio } from "../measure.ts";
 
-const LEDGERS = [{ count: 10_000, days: 30 }, { count: 100_000, days: 365 }, { count: 1_000_000, days: 3 * 365 }];
-const PAGES = ["/fitness-report", "/fitness-report?since=7d", "/", "/?days=7", "/metrics"];
+/** The second has 100,000 tasks. */
+const LEDGERS = [{ count: 10_000, days: 30 }, { count: 150_000, days: 365 }, { count: 1_000_000, days: 3 * 365 }];
+const PAGES = ["/fitness-report", "/fitness-report?since=7d", "/", "/?days=7", "/metrics", "/dashboard/tasks", "/dashboard/tasks?q=invoice", "/dashboard/tasks?q=3fa9c&state=passed"];
 
 type Proxy = Awaited<ReturnType<typeof startProxy>>;
 type Figures = Record<string, { value: number; text: string }>;
@@ -38,6 +39,7 @@ async function measure({ count, days }: { count: number; days: number }): Promis
   proxy.sql(SAMPLE_CALLS);
 
   figures["anchor fitness"] = timed(await medianMs(() => proxy.project.anchor(["fitness"])));
+  figures["anchor status"] = timed(await medianMs(() => proxy.project.anchor(["status"])));
   for (const path of PAGES) {
     figures[`GET ${path}`] = timed(
       await medianMs(async () => {

@@ -1,5 +1,5 @@
 // Spend caps: the most that a call can cost, and how much of a cap it may take.
-import { formatUsd } from "../base/format.ts";
+import { formatCount, formatUsd } from "../base/format.ts";
 import { longWriteRate, type Price, ratesAt, searchFees, tierFactor } from "./price.ts";
 
 /** A key's or a task's caps, and what has been settled against them. */
@@ -66,6 +66,10 @@ export interface Spent {
 export function sumSpent(parts: readonly Spent[]): Spent {
   const sum = (field: keyof Spent): number => parts.reduce((total, part) => total + part[field], 0);
   return { spent_tokens: sum("spent_tokens"), spent_usd: sum("spent_usd"), unpriced_tokens: sum("unpriced_tokens") };
+}
+
+export function formatTokens(tokens: number, cap: number | null): string {
+  return formatCount(tokens) + (cap === null ? "" : ` of ${formatCount(cap)}`);
 }
 
 /** The dollars, in words that never pass off an unknown cost as none. */

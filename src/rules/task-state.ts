@@ -85,6 +85,8 @@ export function reasonFor(
   const hasTakenOver = next.action === "escalate-tier" && model.toLowerCase() !== next.model?.toLowerCase();
   const stakes = hasTakenOver ? ` It took over when ${next.model} failed twice.` : next.model ? ` ${next.message}` : "";
   switch (state) {
+    case "stopped":
+      return next.message.replace(/^Stop: /, "");
     case "halted":
       return halt?.message ?? "Its last call was refused.";
     case "blocked":

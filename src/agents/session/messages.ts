@@ -4,7 +4,7 @@ import { counted, formatCount, listed } from "../../base/format.ts";
 import type { TaskView } from "../../proxy/api.ts";
 import { describeResult } from "../../rules/result.ts";
 import { FROM_ANCHOR } from "../../rules/session.ts";
-import { formatSpend } from "../../rules/spend.ts";
+import { formatSpend, formatTokens } from "../../rules/spend.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { findRepository } from "../../system/root.ts";
 import type { Verification } from "../../task/verification.ts";
@@ -84,7 +84,7 @@ export function statusOf(view: TaskView): string {
 export function spendOf(view: TaskView): string {
   const { spent_tokens, spent_usd, cap_tokens, cap_usd } = view;
   if (spent_tokens === 0) return "";
-  const tokens = `${formatCount(spent_tokens)}${cap_tokens === null ? "" : ` of ${formatCount(cap_tokens)}`} tokens`;
+  const tokens = `${formatTokens(spent_tokens, cap_tokens)} tokens`;
   return `Spent ${tokens}${spent_usd > 0 || cap_usd !== null ? `, ${formatSpend(view, cap_usd)}` : ""}.`;
 }
 

@@ -50,8 +50,8 @@ function row(call: CallRow): Html {
         ${repairs > 0 && badge("warn", counted(repairs, "repair"))} ${verdict === "error" &&
           html`<small>${code}</small>`}
       </td>
-      <td class="number">${tokens > 0 ? formatCount(tokens) : "-"}</td>
-      <td class="number">${formatCost(call)}</td>
+      <td class="number ${tokens > 0 ? "tokens" : "none"}">${tokens > 0 ? formatCount(tokens) : "-"}</td>
+      <td class="number ${tokens === 0 && "none"}">${formatCost(call)}</td>
       <td class="number">${formatDuration(ms)}</td>
     </tr>
   `;

@@ -1,7 +1,7 @@
 // Each key's spend against its caps.
 import { html } from "hono/html";
 import { formatCount, formatUsd } from "../../base/format.ts";
-import { formatSpend } from "../../rules/spend.ts";
+import { formatSpend, formatTokens } from "../../rules/spend.ts";
 import type { KeyView } from "../api.ts";
 import type { Page } from "./frame.ts";
 import { badge, type Html, percent, taskUrl } from "./parts.ts";
@@ -44,7 +44,7 @@ export function keysPage(keys: KeyView[]): Page {
 
 function row(key: KeyView): Html {
   const { name, kind, task_id, period, revoked, spent_tokens, spent_usd, cap_tokens, cap_usd } = key;
-  const tokens = formatCount(spent_tokens) + (cap_tokens === null ? "" : ` of ${formatCount(cap_tokens)}`);
+  const tokens = formatTokens(spent_tokens, cap_tokens);
   const reserved = (amount: number, format: (amount: number) => string): Html | false =>
     amount > 0 && html`<small>and ${format(amount)} reserved by running calls</small>`;
   return html`

@@ -75,7 +75,7 @@ const pieces = `
 .busy { color: var(--accent) }
 .note { font-size: 12.5px }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
-.task { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden }
+.task, .why { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden }
 .primary { background: var(--accent); border-color: var(--accent); color: var(--card) }
 .badge {
   display: inline-block; padding: 1px 9px; border-radius: 10px; font-size: 12px; font-weight: 500; white-space: nowrap;
@@ -128,6 +128,7 @@ circle.claimed { fill: var(--card); stroke: var(--bad); stroke-width: 2 }
 .gap { stroke: var(--bad); stroke-width: 2 }
 .trust tbody th { font-weight: 550; min-width: 170px }
 .trust .plot { width: 27%; padding-inline: 20px }
+.plot small { margin-top: 3px }
 .usage { display: grid; grid-template-columns: 1fr 1fr 1.1fr; gap: 16px 28px; align-items: start }
 .usage > details { grid-column: 1 / -1 }
 .usage th, .usage td { padding-block: 5px }
@@ -148,6 +149,8 @@ const smallScreens = `
   .trust tbody tr { border-top: 1px solid var(--line) }
   .trust tr > * { padding: 0; border: 0; text-align: left }
   .trust td { grid-column: span 3 }
+  .trust td:nth-child(4n + 1) { grid-column: span 4 }
+  .trust td:nth-child(4n + 6) { grid-column: span 2 }
   .trust th, .trust .plot { grid-column: 1 / -1; width: auto }
   .trust tr > .plot { padding: 0 14px 0 8px }
   .trust thead tr { padding: 0 0 4px }
@@ -157,8 +160,8 @@ const smallScreens = `
 }
 @media (max-width: 640px) {
   .top, main { padding-inline: 12px }
-  .top, .top nav { gap: 12px }
-  .top button { padding-inline: 8px }
+  .top { gap: 16px }
+  .top .brand { gap: 0; font-size: 0; flex: none }
   .card { padding: 14px }
   .figures { gap: 10px }
   .figure { font-size: 22px }
@@ -171,6 +174,9 @@ const smallScreens = `
   .list tr > * { padding: 0; border: 0 }
   .list th { flex: 1 0 100% }
   .list th + td { margin-right: auto }
+  #calls th + td { flex-basis: 100% }
+  #calls .none { display: none }
+  #calls .tokens::after { content: " tokens" }
   .keys td { flex: 1 0 40%; width: auto }
   .keys th + td { flex-basis: 100% }
   .keys [data-name]::before { content: attr(data-name); display: block; color: var(--muted); font-size: 11px }

@@ -4,7 +4,7 @@ import { counted, formatCount, formatTime } from "../../base/format.ts";
 import type { CallRow, ResetRow } from "../../ledger/reads/task-history.ts";
 import { extractFooter } from "../../rules/footer.ts";
 import { resultOf } from "../../rules/result.ts";
-import { formatCost, formatSpend } from "../../rules/spend.ts";
+import { formatCost, formatSpend, formatTokens } from "../../rules/spend.ts";
 import { labelOf } from "../../rules/task-state.ts";
 import type { OutcomeView, TaskView } from "../api.ts";
 import { callsCard } from "./calls.ts";
@@ -52,10 +52,9 @@ export function taskPage(
 }
 
 function facts(task: TaskView, now: number): Html {
-  const tokenCap = task.cap_tokens === null ? "" : ` of ${formatCount(task.cap_tokens)}`;
   const known = Object.entries({
     "Id": task.task_id,
-    "Tokens": formatCount(task.spent_tokens) + tokenCap,
+    "Tokens": formatTokens(task.spent_tokens, task.cap_tokens),
     "Spend": formatSpend(task, task.cap_usd),
     "Tokens with no price": task.spent_usd > 0 && task.unpriced_tokens && formatCount(task.unpriced_tokens),
     "Last active": relativeTime(task.updated_at, now),

@@ -1,7 +1,8 @@
 // What needs a person, and what is running.
 import { html } from "hono/html";
 import { counted, formatCount } from "../../../base/format.ts";
-import type { TaskFilter } from "../../api.ts";
+import { formatSpend, formatTokens } from "../../../rules/spend.ts";
+import type { OutcomeView, TaskFilter, TaskSummary } from "../../api.ts";
 import type { TaskSection } from "../../routes/status.ts";
 import { splitEvidence } from "../evidence.ts";
 import {
@@ -67,6 +68,16 @@ function folded(summary: string, section: TaskSection, state: TaskFilter["state"
     `;
 }
 
+/** It may be a lower model's, after the one that was stopped. */
+function lastTry(outcome: OutcomeView): string {
+  return `${outcome.model === "unknown" ? "" : `Last try: ${outcome.model}. `}${verdictLine(outcome)}`;
+}
+
+function spentOn(task: TaskSummary): string {
+  const { models, spent_tokens, cap_tokens, cap_usd } = task;
+  return [models.at(-1), `${formatTokens(spent_tokens, cap_tokens)} tokens`, formatSpend(task, cap_usd)].join(" · ");
+}
+
 function reportCard(task: TaskSection["tasks"][number], viewer: Viewer, now: number): Html {
   const last = task.state !== "halted" && task.last_outcome;
   const evidence = last && last.evidence && splitEvidence(last.evidence).from.slice(0, EVIDENCE_LINES).join("\n");
@@ -75,8 +86,9 @@ function reportCard(task: TaskSection["tasks"][number], viewer: Viewer, now: num
       <div class="heading"><h3>${taskLink(task)}</h3>${relativeTime(task.updated_at, now)}</div>
       <p>
         ${stateBadge(task)} ${task.reason}
-        ${last && task.state === "stopped" && html`<span class="muted">${verdictLine(last)}</span>`}
+        ${last && task.state === "stopped" && html`<span class="muted">${lastTry(last)}</span>`}
       </p>
+      ${task.spent_tokens > 0 && !evidence && html`<p class="muted">${spentOn(task)}</p>`}
       ${evidence && textBlock(evidence)}
       <div class="heading">
         <a href="${taskUrl(task.task_id)}">${task.state === "stopped" ? "Read the report" : "Open the task"}</a>

@@ -37,6 +37,7 @@ export function firstSteps(setting: Setting): Html {
           <h2>Point an agent at Anchor</h2>
           <p>
             Ask for the model <code>executor</code> to let Anchor choose and escalate, or name an endpoint.
+            <code>anchor exec -- claude</code> does all of this, and the next step too.
             ${!needsKey && "Anchor needs no API key here, so give any if the agent insists."}
           </p>
           ${textBlock([...agentLines, ...needsKey ? keyLines : []].join("\n"))}
