@@ -7,7 +7,16 @@ import { medianMs, ms, printTable, ratio } from "../measure.ts";
 
 /** The second has 100,000 tasks. */
 const LEDGERS = [{ count: 10_000, days: 30 }, { count: 150_000, days: 365 }, { count: 1_000_000, days: 3 * 365 }];
-const PAGES = ["/fitness-report", "/fitness-report?since=7d", "/", "/?days=7", "/metrics", "/dashboard/tasks", "/dashboard/tasks?q=invoice", "/dashboard/tasks?q=3fa9c&state=passed"];
+const PAGES = [
+  "/fitness-report",
+  "/fitness-report?since=7d",
+  "/",
+  "/?days=7",
+  "/metrics",
+  "/dashboard/tasks",
+  "/dashboard/tasks?q=invoice",
+  "/dashboard/tasks?q=3fa9c&state=passed",
+];
 
 type Proxy = Awaited<ReturnType<typeof startProxy>>;
 type Figures = Record<string, { value: number; text: string }>;

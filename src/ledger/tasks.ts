@@ -149,7 +149,7 @@ export function noteRefusal(
   return halt ? [touch, [setHalt, task_id, at + ms, JSON.stringify(halt)]] : [touch];
 }
 
-/** Notes that nothing runs for the task any more. With `unchanged`, its last verdict still holds. */
+/** Notes that nothing runs for the task any more. With `unchanged`, its last verdict, if it has one, still holds. */
 export async function endWork(
   ledger: Ledger,
   task: string,
@@ -159,7 +159,8 @@ export async function endWork(
     stageAfter("outcomes")
   } FROM outcomes WHERE ?2 AND task_id = ?1 ORDER BY at DESC, seq DESC LIMIT 1`;
   await ledger.write([
-    `UPDATE tasks SET stage = ifnull((${lastResult}), 'unchecked'), stage_at = ?3 WHERE task_id = ?1 AND stage = 'working'`,
+    `UPDATE tasks SET stage = ifnull((${lastResult}), iif(?2, 'ended', 'unchecked')), stage_at = ?3
+     WHERE task_id = ?1 AND stage = 'working'`,
     ...[task, Number(unchanged), now],
   ]);
 }

@@ -15,6 +15,7 @@ export const TASK_STATES = [
   "unchecked",
   "unproven",
   "passed",
+  "ended",
   "open",
 ] as const;
 export type TaskStateName = (typeof TASK_STATES)[number];
@@ -59,6 +60,7 @@ const LABELS: Record<TaskStateName, string> = {
   "unchecked": "Not checked",
   "unproven": "Passed, unproven",
   "passed": "Passed",
+  "ended": "Ended",
   "open": "Open",
 };
 
@@ -105,6 +107,8 @@ export function reasonFor(
       return `${model} repeated the same steps without progress.${stakes}`;
     case "unproven":
       return "The last attempt passed, but its check showed nothing new.";
+    case "ended":
+      return "It made no attempt, as is usual for a planner, a critic or a conversation.";
     default:
       return next.message;
   }

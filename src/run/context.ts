@@ -78,7 +78,7 @@ export class RoleContext<Options extends RoleOptions = RoleOptions> {
       // If the proxy has gone, the work's own result or error says more than this one would.
       this.spend.add(
         before,
-        await client.endWork(id).catch((error) => {
+        await client.endWork(id, { unchanged: role !== "executor" }).catch((error) => {
           if (error instanceof ProxyError) return before;
           throw error;
         }),

@@ -41,6 +41,9 @@ onBothRuntimes((setUp) => {
   test("a pass holds only until more work, or an unchecked attempt", async () => {
     const { proxy, task } = await setUp();
     const end = (unchanged) => proxy.api("POST", `/tasks/${task}/end`, { unchanged });
+    await proxy.chat(task);
+    await end(true);
+    expect(await stateOf(proxy, task)).toBe("ended");
     await proxy.outcome(task, 0, { proof: "unproven" });
     expect(await stateOf(proxy, task)).toBe("unproven");
     await proxy.chat(task);

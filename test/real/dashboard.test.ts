@@ -109,8 +109,8 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
     await photograph(page, "tasks");
 
     await page.getByLabel("Title or id").fill("PARTIAL tax");
-    await page.getByLabel("State").selectOption("Needs a person");
-    await page.getByLabel("Model").selectOption("sample-frontier");
+    await page.getByRole("combobox", { name: "State" }).selectOption("Needs a person");
+    await page.getByRole("combobox", { name: "Model" }).selectOption("sample-frontier");
     await click(page, "button", "Search");
     expect(await textOf(page, ".totals")).toBe("1 task · 173k tokens · $0.41 Stopped: 1");
 

@@ -38,6 +38,7 @@ const TONES: Partial<Record<TaskStateName, Tone>> = {
   running: "busy",
   passed: "good",
   unchecked: "plain",
+  ended: "plain",
   open: "plain",
 };
 

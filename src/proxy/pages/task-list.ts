@@ -104,7 +104,9 @@ export function taskTable(tasks: TaskSummary[], now: number): Html {
     html`
       <tr>
         <th scope="row">
-          ${taskLink(task)}<small class="why">${NEEDS_PERSON.includes(task.state) ? task.reason : task.models.at(-1)}</small>
+          ${taskLink(task)}<small class="why">${NEEDS_PERSON.includes(task.state)
+            ? task.reason
+            : task.models.at(-1)}</small>
         </th>
         <td>${stateBadge(task)}</td>
         <td class="number extra">${formatCount(task.outcome_count)}</td>

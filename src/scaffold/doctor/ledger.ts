@@ -20,9 +20,9 @@ export async function checkLedger(place: ProxyPlace): Promise<Finding[]> {
 
   const where = client.url ?? file;
   try {
-    const { tasks } = await client.json<{ tasks: TaskSummary[] }>("GET", "/tasks?stopped=true");
-    const waiting = tasks.filter(({ next }) => next.action === "human-report").map(({ task_id }) =>
-      warn(`Task ${task_id} is waiting for a person.`, `Read its report: "anchor task show ${task_id}".`)
+    const { tasks } = await client.json<{ tasks: TaskSummary[] }>("GET", "/tasks?state=needs-person");
+    const waiting = tasks.map(({ task_id }) =>
+      warn(`Task ${task_id} is waiting for a person.`, `Read why: "anchor task show ${task_id}".`)
     );
     return [ok(`${where} can be read.`), ...client.url || place.data ? [] : secondLedger(place.root, file), ...waiting];
   } catch (error) {
