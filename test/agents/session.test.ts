@@ -84,10 +84,11 @@ test.each([
     argv: [...HEADLESS.opencode, "--model", "own/own-model"],
     env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { own } }) },
     endpoint: { isUnlisted: true },
-    replies: operators.flatMap((operator) => [WRITE_SUM.opencode(project, operator), DONE]),
+    replies: operators.flatMap((operator) => [WRITE_SUM.opencode(project, operator), `${DONE} It uses ${operator}`]),
   });
   if (process.env.SHOW) console.log(run.stdout, run.stderr);
   expect(run.code, run.stdout + run.stderr).toBe(code);
+  expect(run.stdout.match(/It uses ./g)).toEqual(operators.map((operator) => `It uses ${operator}`));
   expect(run.stderr).toContain("own-model's work: failed");
   expect(JSON.stringify(run.requests.at(-1).body)).toMatch(/Fix sum.*Anchor ran the check/);
   expect((await lastTask(project)).history).toEqual(history);
