@@ -6,13 +6,7 @@ import type { RunContext } from "./context.ts";
 import type { Executor } from "./executor/executor.ts";
 import { holdIfAsked } from "./executor/routing.ts";
 import { Halt } from "./halt.ts";
-import type { Job } from "./jobs.ts";
 import type { StepResult } from "./types.ts";
-
-export function stepOf({ id, title, command }: Pick<Job, "id" | "title" | "command">, number: number): StepResult {
-  const nothingYet = { attempts: [], changed: [], remarks: [], footer: null, patches: [] };
-  return { step: number, title, task_id: id, command, status: "not-run", ...nothingYet };
-}
 
 /** Returns once an attempt has passed, and otherwise throws. `step` is filled in on the way. */
 export async function attemptUntilPassed(

@@ -1,15 +1,15 @@
 // The checks that must pass once every step has. They are compared with the tree from before the first.
-import { isPassing } from "../rules/result.ts";
-import { baselineOf, takeBaseline } from "../task/baseline.ts";
-import { describeCheck } from "../task/check.ts";
-import { requireTop } from "../task/gate.ts";
-import { captureTree } from "../task/tree/guarded-check.ts";
-import { joinedScope } from "../task/verdict/joined-scope.ts";
-import { judgeCheck } from "../task/verdict/judge.ts";
-import type { Checkpoint } from "./checkpoint.ts";
-import type { RunContext } from "./context.ts";
-import { Halt } from "./halt.ts";
-import type { Work } from "./jobs.ts";
+import { isPassing } from "../../rules/result.ts";
+import { baselineOf, takeBaseline } from "../../task/baseline.ts";
+import { describeCheck } from "../../task/check.ts";
+import { requireTop } from "../../task/gate.ts";
+import { captureTree } from "../../task/tree/guarded-check.ts";
+import { joinedScope } from "../../task/verdict/joined-scope.ts";
+import { judgeCheck } from "../../task/verdict/judge.ts";
+import type { Checkpoint } from "../checkpoint.ts";
+import type { RunContext } from "../context.ts";
+import { Halt } from "../halt.ts";
+import type { Work } from "../jobs.ts";
 
 export async function takeWholeBaseline(context: RunContext, work: Work, checkpoint: Checkpoint): Promise<void> {
   if (work.finalChecks.length === 0) return;

@@ -1,13 +1,13 @@
 // The one task that a run makes for itself: to mend what its last check or its critic objects to.
-import { fenced } from "../base/fenced.ts";
-import { termsFrom } from "../plans/rules/terms.ts";
-import { allOf } from "../rules/spec/shell.ts";
-import { taskIdOf } from "../rules/spec/spec.ts";
-import type { Tier } from "../rules/tiers.ts";
-import { guardedCheck } from "../task/tree/guarded-check.ts";
-import { joinedScope } from "../task/verdict/joined-scope.ts";
-import type { RunContext } from "./context.ts";
-import type { Job, Work } from "./jobs.ts";
+import { fenced } from "../../base/fenced.ts";
+import { termsFrom } from "../../plans/rules/terms.ts";
+import { allOf } from "../../rules/spec/shell.ts";
+import { taskIdOf } from "../../rules/spec/spec.ts";
+import type { Tier } from "../../rules/tiers.ts";
+import { guardedCheck } from "../../task/tree/guarded-check.ts";
+import { joinedScope } from "../../task/verdict/joined-scope.ts";
+import type { RunContext } from "../context.ts";
+import type { Job, Work } from "../jobs.ts";
 
 /** `findings` says what is wrong. The job may edit what any step could, and must leave every check passing. */
 export async function repairOf(

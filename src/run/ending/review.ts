@@ -1,17 +1,17 @@
 // The critic's part in a run: what it is shown, and what its verdict means for the work.
-import { fenced } from "../base/fenced.ts";
-import { slugOf } from "../base/slugs.ts";
-import type { EndpointList } from "../proxy/api.ts";
-import { digestOf } from "../system/fingerprint.ts";
-import { gitRecords } from "../system/git.ts";
-import type { Checkpoint } from "./checkpoint.ts";
-import type { RunContext } from "./context.ts";
-import { reviewIn } from "./critic.ts";
-import { Halt } from "./halt.ts";
-import type { Work } from "./jobs.ts";
-import { visible } from "./source.ts";
-import { diffSince } from "./tree/snapshot.ts";
-import type { Review, StepResult } from "./types.ts";
+import { fenced } from "../../base/fenced.ts";
+import { slugOf } from "../../base/slugs.ts";
+import type { EndpointList } from "../../proxy/api.ts";
+import { digestOf } from "../../system/fingerprint.ts";
+import { gitRecords } from "../../system/git.ts";
+import type { Checkpoint } from "../checkpoint.ts";
+import type { RunContext } from "../context.ts";
+import { reviewIn } from "../critic.ts";
+import { Halt } from "../halt.ts";
+import type { Work } from "../jobs.ts";
+import { visible } from "../source.ts";
+import { diffSince } from "../tree/snapshot.ts";
+import type { Review, StepResult } from "../types.ts";
 
 interface Finished {
   work: Work;
