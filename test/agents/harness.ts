@@ -61,7 +61,7 @@ export async function runIsolated(
   return JSON.parse(stdout);
 }
 
-/** The commands in docs/agents. */
+/** Each agent's command for a headless run. */
 export const headless = (prompt) => ({
   claude: ["claude", "-p", prompt, "--permission-mode", "acceptEdits"],
   codex: ["codex", "exec", "-s", "workspace-write", prompt],

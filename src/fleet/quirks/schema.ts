@@ -36,7 +36,7 @@ export const quirksSchema = z.strictObject({
   stream_usage: z.boolean(),
   timeout: seconds,
   first_token_timeout: seconds,
-  /** Accepted because the Python version's registry has it. It had no effect there either. */
+  /** `anchor run` stops for a person in place of escalating from this endpoint. The proxy does not read it. */
   hold_on_fail: z.boolean(),
 }).partial();
 
