@@ -43,7 +43,8 @@ export async function delegate(text: string, options: DelegateOptions): Promise<
   // A task is held to the text of its file. That may hold a secret, so it lasts no longer than the run.
   writeArchive(path, text);
   try {
-    const result = await run({ ...options, source: { work: { ...work, path } } });
+    // Resumed, a step whose check is green would pass again, even if the caller has since undone its edits.
+    const result = await run({ ...options, fresh: true, source: { work: { ...work, path } } });
     return await summaryOf({ ...result, message: result.message.replaceAll(path, "the spec") }, options);
   } finally {
     Deno.removeSync(path);

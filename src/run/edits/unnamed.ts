@@ -1,5 +1,6 @@
 // Code that a reply gives no path for. It is an edit where it can only be meant for one file, as when it defines one of
 // that file's functions. Examples of use, tests, commands and output define none.
+import { constantsIn, declaredIn } from "./declarations.ts";
 import { type Edit, EditFault } from "./hunks.ts";
 import { isCopied } from "./indentation.ts";
 import { type KnownFiles, onlyFile, pathOnLine, quotesFile, showsOldCode } from "./labels.ts";
@@ -22,25 +23,10 @@ const EXTENSIONS: Record<string, string> = {
   markdown: "md",
   yml: "yaml",
 };
-const MODIFIERS = "(?:(?:export|default|pub(?:\\(\\w+\\))?|async|static|public|private|protected|abstract|unsafe) )*";
-/** A first look, before any parser is loaded. Each has the name as its group. */
-const DECLARATIONS = [
-  // "def add(", "export class Stack", "func (s *Stack) Push("
-  new RegExp(
-    `^\\s*${MODIFIERS}(?:def|class|function\\*?|fn|func(?: \\([^()]*\\))?|struct|enum|interface|trait) (\\w+)`,
-  ),
-  // "const add = (a, b) =>", "exports.add = function"
-  new RegExp(`^\\s*${MODIFIERS}(?:const |let |var |[\\w.]+\\.)(\\w+) = (?:async )?(?:function\\b|\\(.*=>|\\w+ =>)`),
-  // "  parse(text) {", "public int size() {"
-  /^\s*(?!(?:if|for|while|switch|catch|return|else|with|await)\b)(?:[\w<>[\]*]+ )*\*?(\w+)\((?:[^()"'`]*\)[^(){};=]*\{)\s*$/,
-];
-/** "MAX = 10", "export const limit = 10" */
-const CONSTANT = /^(?:export )?(?:const |let |var )?(\w+)(?::[^=]+)? = /;
 /** What bare code starts with, besides a declaration. */
 const PREAMBLE = /^(?:import \S|from \S+ import |package \w+$|use \w+::|@\w|#!)/;
 /** "This function adds them.", "Explanation:" */
 const SENTENCE = /^(?:\p{Lu}[\p{L}'’]*,? [\p{L}`]+[ ,`]|\p{Lu}[\p{L} ]*[:.!]$|\*\*|#{2,} )/u;
-const MAX_LINE = 300;
 
 /** The edits in the fences that name no file. */
 export function unnamedEdits(passages: Passage[], known: KnownFiles): Edit[] {
@@ -63,7 +49,7 @@ export function requireClosed({ ending }: Passage, path: string): void {
 
 /** Code with no fence at all, from its first declaration to the next sentence. */
 export function bareCode(prose: string[], known: KnownFiles): Passage | undefined {
-  const start = prose.findIndex((line) => PREAMBLE.test(line) || namesIn([line], DECLARATIONS).size > 0);
+  const start = prose.findIndex((line) => PREAMBLE.test(line) || declaredIn([line]).size > 0);
   if (start < 0) return undefined;
   const own = new Set(known.files.values().flatMap((text) => linesOf(text)));
   let quotes = 0;
@@ -79,38 +65,44 @@ export function bareCode(prose: string[], known: KnownFiles): Passage | undefine
 }
 
 function passagesFor(path: string, file: string[], passages: Passage[], isOnlyFile: boolean): Passage[] {
-  const own = filled(file);
   const candidates = passages.filter(({ info, lines, above }) =>
     isInLanguage(info, path) && filled(lines).length > 0 && !isCopied(lines, file) &&
     !(showsOldCode(captionOf(above)) &&
       !/\b(?:updated?|fixed|corrected|modified|new|replace)\b/i.test(captionOf(above)))
   );
   const isOffered = ({ above }: Passage): boolean => !quotesFile(captionOf(above));
-  const defined = namesIn(file, DECLARATIONS);
-  const redefining = candidates.filter(({ lines }) => !namesIn(lines, DECLARATIONS).isDisjointFrom(defined));
+  const defined = declaredIn(file);
+  const redefining = candidates.filter(({ lines }) => !declaredIn(lines).isDisjointFrom(defined));
   // An example of use may repeat the function, so it counts only if nothing else does.
   const taken = redefining.some(isOffered) ? redefining.filter(isOffered) : redefining.slice(0, 1);
   if (taken.length > 0) {
     const used = new Set(taken.flatMap(({ lines }) => lines.join("\n").match(/\w+(?=\()/g) ?? []));
     const isHelper = (passage: Passage): boolean =>
-      !redefining.includes(passage) && !namesIn(passage.lines, DECLARATIONS).isDisjointFrom(used);
+      !redefining.includes(passage) && !declaredIn(passage.lines).isDisjointFrom(used);
     return candidates.filter((passage) => taken.includes(passage) || isHelper(passage));
   }
-  if (!isOnlyFile) return [];
+  return isOnlyFile ? soleCandidate(path, file, candidates) : [];
+}
 
+/** Of code that redefines nothing, the one fence that is no test or example, if there is just one. */
+function soleCandidate(path: string, file: string[], candidates: Passage[]): Passage[] {
   const module = path.replace(/^.*\/|\.\w+$/g, "");
-  const [constants, ownLines] = [namesIn(file, [CONSTANT]), new Set(own)];
-  const [code, another] = candidates.filter((passage) => {
-    const { info, lines } = passage;
-    const usesFile = lines.some((line) => /\b(?:import|require)\b/.test(line) && line.split(/\W/).includes(module));
-    if (usesFile && !lines.some((line) => ownLines.has(line.trim()) && line.includes(module))) return false;
-    const names = namesIn(lines, DECLARATIONS);
-    if (names.size > 0) return !names.values().every((name) => /^test|^main$/i.test(name) && own.length > 0);
-    const isAlike = filled(lines).filter((line) => ownLines.has(line)).length * 2 >= filled(lines).length;
-    return isOffered(passage) &&
-      (isAlike || !namesIn(lines, [CONSTANT]).isDisjointFrom(constants) || (defined.size === 0 && info !== ""));
-  });
-  return code && !another && !/\b(?:example|usage)\b/i.test(captionOf(code.above)) ? [code] : [];
+  const own = new Set(filled(file));
+  const importsFile = (line: string): boolean =>
+    /\b(?:import|require)\b/.test(line) && line.split(/\W/).includes(module) && !own.has(line.trim());
+  const meant = candidates.filter(({ lines, above }) =>
+    !lines.some(importsFile) && !/\b(?:example|usage)\b/i.test(captionOf(above))
+  );
+  const isNew = (name: string): boolean => own.size === 0 || !/^test|^main$/i.test(name);
+  const defining = meant.filter(({ lines }) => declaredIn(lines).values().some(isNew));
+  const isRewrite = ({ lines, info, above }: Passage): boolean => {
+    if (declaredIn(lines).size > 0 || quotesFile(captionOf(above))) return false;
+    const isAlike = filled(lines).filter((line) => own.has(line)).length * 2 >= filled(lines).length;
+    return isAlike || !constantsIn(lines).isDisjointFrom(constantsIn(file)) ||
+      (info !== "" && declaredIn(file).size === 0);
+  };
+  const found = defining.length > 0 ? defining : meant.filter(isRewrite);
+  return found.length === 1 ? found : [];
 }
 
 /** Whether a fence's language is that of a file. One with no language may be any. */
@@ -118,9 +110,4 @@ function isInLanguage(info: string, path: string): boolean {
   const family = (name: string): string =>
     (Object.hasOwn(EXTENSIONS, name) ? EXTENSIONS[name]! : name).replace(/^[mc]?[jt]sx?$/, "js");
   return info === "" || family(info.toLowerCase()) === family(path.replace(/^.*\./, "").toLowerCase());
-}
-
-function namesIn(lines: string[], patterns: RegExp[]): Set<string> {
-  const short = lines.filter((line) => line.length <= MAX_LINE);
-  return new Set(short.flatMap((line) => patterns.flatMap((pattern) => pattern.exec(line)?.[1] ?? [])));
 }

@@ -1,5 +1,6 @@
 // Code that a reply gives with no search: the whole file, or only the definitions that changed.
 import type { Parse } from "../../code/syntax.ts";
+import { declaredIn } from "./declarations.ts";
 import { elisionFault, findElisions, isFragment } from "./elision.ts";
 import { type Edit, EditFault, isShown } from "./hunks.ts";
 import { blockEnd, indentOf, inStyleOf, shifted } from "./indentation.ts";
@@ -44,7 +45,8 @@ export function write(
     ? withDefinitions(lines, { ...edit, lines: code }, { parse, written, gaps, isPart })
     : withBlock(old, code, edit);
   if (!merged && gaps.length > 0) throw elisionFault(path, code[gaps[0]!]!);
-  if (!merged && isPart) throw partFault(edit);
+  const losesNames = edit.isUnnamed && !parse && !declaredIn(old).isSubsetOf(declaredIn(code));
+  if (!merged && (isPart || losesNames)) throw partFault(edit);
 
   const now = merged ?? code;
   const unchanged = new Set(old);
@@ -77,7 +79,13 @@ function withDefinitions(
 ): string[] | undefined {
   const file = outlineOf(textsOf(lines), parse);
   const reply = outlineOfPart(edit.lines.map((line, index) => gaps.includes(index) ? "" : line), parse);
-  if (reply.hasError || gaps.some((gap) => isInFunction(gap, edit.lines, reply))) return undefined;
+  if (gaps.some((gap) => isInFunction(gap, edit.lines, reply))) return undefined;
+  if (reply.strayLine !== undefined) {
+    const isDefinitions = gaps.length === 0 && declaredIn(edit.lines).size > 0;
+    if (!isDefinitions || !(isPart || edit.isUnnamed) || file.hasError) return undefined;
+    const words = reply.strayLine.trim().slice(0, 200).toWellFormed();
+    throw new EditFault(`The code for ${edit.path} has a syntax error in or below "${words}".`);
+  }
 
   const { path, isUnnamed, removals, shown } = edit;
   const indents = gaps.map((index) => ({ index, indent: indentOf(edit.lines[index]!) }));

@@ -4,7 +4,7 @@ import { withFooter } from "../../support/replies.ts";
 import { outcome } from "./support.ts";
 
 const HEAD = "from typing import List\n\n\ndef double(x):\n    return 2 * x\n\n\n";
-const STUB = 'def total(xs: List[int]) -> int:\n    """Add them up."""\n    raise NotImplementedError\n';
+const STUB = "def total(xs: List[int]) -> int:\n    raise NotImplementedError\n";
 const TOTAL = "def total(xs: List[int]) -> int:\n    return sum(xs)\n";
 const PYTHON = { "sums.py": HEAD + STUB };
 const py = (code) => `'''python\n${code}'''\n`;
@@ -98,6 +98,39 @@ test.each([
   ],
 ])("a whole %s does not get back what it dropped", async (path, old, meant) => {
   expect(await outcome(`${path}\n'''\n${meant}'''`, { [path]: old })).toEqual({ [path]: meant });
+});
+
+test("a docstring that the reply leaves out stays, unless nothing else differs", async () => {
+  const documented = (code) => `from typing import List\n\n${code.replace("\n", '\n    """Add\n    them up."""\n')}`;
+  for (const reply of [py(TOTAL), `sums.py\n${py(`from typing import List\n\n${TOTAL}`)}`]) {
+    expect(await outcome(reply, { "sums.py": documented(STUB) })).toEqual({ "sums.py": documented(TOTAL) });
+    expect(await outcome(reply, { "sums.py": documented(TOTAL) })).toEqual({
+      "sums.py": `from typing import List\n\n${TOTAL}`,
+    });
+  }
+});
+
+test("a class that is named only to place a method keeps its base", async () => {
+  const file = (value) =>
+    `class A(B):\n    def one(self):\n        return ${value}\n\n    def two(self):\n        pass\n`;
+  expect(await outcome(py("class A:\n    def one(self):\n        return 1\n"), { "a.py": file(0) })).toEqual({
+    "a.py": file(1),
+  });
+});
+
+test("a part that does not parse erases nothing", async () => {
+  const slip = TOTAL.replace("sum(xs)", "sum(xs) +* 1");
+  expect(await outcome(py(slip), PYTHON)).toEqual({ "sums.py": HEAD + slip });
+  expect(await outcome(py("def total(xs:\n    return [sum(xs\n"), PYTHON)).toContain("syntax error");
+});
+
+test("a new file takes the fence that defines something", async () => {
+  expect(await outcome(py(TOTAL) + py("print(total([]))\n"), { "sums.py": undefined })).toEqual({ "sums.py": TOTAL });
+});
+
+test("with no grammar, code with no path drops no definition", async () => {
+  const files = { "a.sh": "one() {\n  :\n}\ntwo() {\n  :\n}\nthree() {\n  :\n}\n" };
+  expect(await outcome("'''\none() {\n  1\n}\ntwo() {\n  2\n}\n'''", files)).toContain("only a part");
 });
 
 test("with several files, code with no path goes to the one that defines it", async () => {

@@ -3,7 +3,7 @@
 import { indentOf } from "../indentation.ts";
 import { filled } from "../lines.ts";
 import { namesBoundBy } from "./imports.ts";
-import { allOf, codeOf, isFunction, type Outline, type Unit } from "./outline.ts";
+import { allOf, codeOf, docstringOf, isFunction, type Outline, type Unit } from "./outline.ts";
 
 export interface PartClues {
   /** Its size, its indentation or the excerpt that it answers says that it is a part. */
@@ -40,6 +40,7 @@ export class Extent {
     );
     if (hasPartOfClass) return false;
     if (this.#repeats(allOf(reply.units), allOf(file.units))) return true;
+    if (this.#losesDocstring) return false;
 
     // A statement has no name, so one that was rewritten seems to be lost while another seems new.
     const lost = this.#lost(reply.units, file.units);
@@ -63,6 +64,17 @@ export class Extent {
 
   get #hasHeader(): boolean {
     return this.reply.units.some(({ kind }) => kind === "import" || kind === "preamble");
+  }
+
+  get #losesDocstring(): boolean {
+    const documented = (code: Outline, isWanted: boolean): Set<string> =>
+      new Set(
+        allOf(code.units).filter((unit) => {
+          const place = docstringOf(unit, code);
+          return place && (place.end > place.start) === isWanted;
+        }).map(({ key }) => key),
+      );
+    return !documented(this.file, true).isDisjointFrom(documented(this.reply, false));
   }
 
   /** Whether the reply uses an import or a definition that only the file has. */

@@ -1,9 +1,11 @@
 // Puts the definitions of a reply into a file, each in place of the one of its name, and keeps the rest.
 import { EditFault } from "../hunks.ts";
-import { importChange } from "./imports.ts";
 import { indentOf, shifted } from "../indentation.ts";
 import { filled } from "../lines.ts";
-import { allOf, codeOf, isComment, isFunction, type Outline, type Unit } from "./outline.ts";
+import { withoutExample } from "./example.ts";
+import { importChange } from "./imports.ts";
+import { allOf, codeOf, isComment, isFunction, type Outline, ownStart, type Unit } from "./outline.ts";
+import { Rewrite } from "./rewrite.ts";
 
 export interface Merging {
   path: string;
@@ -21,16 +23,9 @@ interface Splice {
   lines: string[];
 }
 
-/** What a model adds below a function to show it at work. */
-const EXAMPLE_START =
-  /^(?:print\b|console\.log|console\.assert|assert\b|if __name__|(?:import|from) (?:doctest|unittest))/;
-const EXAMPLE_COMMENT = /^\s*(?:#|\/\/)\s*(?:example|usage|test|sample)/i;
-/** "export ", "export default ", "pub(crate) " */
-const VISIBILITY = /^\s*((?:export (?:default )?|pub(?:\(\w+\))? )?)/;
-
 export function merge(merging: Merging): string[] {
   const { file, reply } = merging;
-  const units = withoutExample(merging);
+  const units = withoutExample(reply, file);
   const imports = units.filter(({ kind }) => kind === "import").flatMap((unit) => importSplice(unit, merging));
   // A docstring or package line that the file lacks has no place below its code.
   const others = units.filter(({ kind }) => kind === "definition" || kind === "statement");
@@ -70,23 +65,6 @@ export function counterpartOf(unit: Unit, merging: Merging, owner?: Unit): Unit 
 
 function takesSelf(head: string): boolean {
   return /\((?:&(?:mut )?|mut )?(?:self|cls)\b/.test(head);
-}
-
-/** The reply's units, less an example of use at its end. A file that runs code of its own may really be getting one. */
-function withoutExample({ file, reply }: Merging): Unit[] {
-  const lastFunction = reply.units.findLastIndex((unit) => isFunction(unit, reply));
-  const own = new Set(file.units.map(({ key }) => key));
-  const runsCode = file.units.some(({ kind, head }) => kind === "statement" && !/^export\b/.test(file.lines[head]!));
-  const start = reply.units.findIndex((unit, index) => {
-    const above = reply.lines.slice(reply.units[index - 1]?.end ?? 0, unit.codeStart);
-    if (index <= lastFunction || lastFunction < 0 || own.has(unit.key)) return false;
-    if (above.some((line) => EXAMPLE_COMMENT.test(line))) return true;
-    const isShowing = ({ head }: Unit): boolean => EXAMPLE_START.test(reply.lines[head]!);
-    return !runsCode && reply.units.slice(index).some(isShowing) &&
-      !/^(?:module\.)?export/.test(reply.lines[unit.head]!);
-  });
-  const isExport = ({ head }: Unit): boolean => /^(?:module\.)?export/.test(reply.lines[head]!);
-  return reply.units.filter((unit, index) => start < 0 || index < start || isExport(unit));
 }
 
 function importSplice(unit: Unit, { file, reply }: Merging): Splice[] {
@@ -148,54 +126,21 @@ function levelFor(unit: Unit, sibling: Unit, { file, reply }: Merging): Unit {
 
 function replacing(old: Unit, unit: Unit, merging: Merging): Splice[] {
   const { path, file, reply } = merging;
-  const fitted = (start: number, end: number): string[] =>
-    shifted(reply.lines.slice(start, end), indentOf(reply.lines[unit.head]!), indentOf(file.lines[old.head]!));
-  const [oldHead, head] = [file.lines[old.head]!, fitted(unit.head, unit.head + 1)[0]!];
-  const bare = (each: Unit, code: Outline): string =>
-    codeOf({ ...each, codeStart: each.head }, code).replace(VISIBILITY, "");
-  const hasSameBody = bare(old, file) === bare(unit, reply);
-  // A model that rewrites a function often forgets its `export` and decorators. If nothing else differs, it meant that.
-  const exported = hasSameBody || VISIBILITY.exec(head)![1]
-    ? head
-    : head.replace(/^\s*/, (indent) => indent + VISIBILITY.exec(oldHead)![1]);
-  const decorators = unit.codeStart < unit.head || hasSameBody
-    ? fitted(unit.codeStart, unit.head)
-    : file.lines.slice(old.codeStart, old.head);
-  const start = unit.start < unit.codeStart && !keepsComment(old, unit, merging) ? ownStart(old, file) : old.codeStart;
-  const comments = keepsComment(old, unit, merging) ? [] : fitted(unit.start, unit.codeStart);
-  const top = [...comments, ...decorators, exported];
-
+  const rewrite = new Rewrite({ unit: old, code: file }, { unit, code: reply });
+  const { start } = rewrite;
   if (unit.members.length > 0 && old.members.length > 0 && !merging.isWhole(unit, old)) {
     requirePlaced(unit, old, merging);
-    return [{ start, end: old.head + 1, lines: top }, ...splicesFor(unit.members, old, merging)];
+    return [{ start, end: old.head + 1, lines: rewrite.classHeading }, ...splicesFor(unit.members, old, merging)];
   }
-  if (codeOf(old, file) === codeOf(unit, reply) && comments.length === 0) return [];
+  if (rewrite.changesNothing) return [];
   if (!merging.isShown(old)) {
-    throw new EditFault(
-      `You have not seen all of "${oldHead.trim()}" in ${path}. Change it with a search/replace block.`,
-    );
+    const head = file.lines[old.head]!.trim();
+    throw new EditFault(`You have not seen all of "${head}" in ${path}. Change it with a search/replace block.`);
   }
-  const sharesLine = allOf(file.units).some((other) =>
-    other !== old && !allOf([old]).includes(other) && (other.head === old.head || other.head === old.end - 1)
-  );
-  if (sharesLine) throw unclear(merging, head);
-  const lines = [...top, ...fitted(unit.head + 1, unit.end)];
-  if (file.lines[old.end - 1]!.trimEnd().endsWith("},") && lines.at(-1)!.endsWith("}")) lines.push(`${lines.pop()},`);
-  return [{ start, end: old.end, lines }];
-}
-
-/** A remark such as "// Fixed version" does not take the place of a doc comment. */
-function keepsComment(old: Unit, unit: Unit, { file, reply }: Merging): boolean {
-  const opener = (line: string): string => /^\s*(\W*?)(?:\s|\w|$)/.exec(line)![1]!;
-  const start = ownStart(old, file);
-  return start < old.codeStart && opener(file.lines[start]!) !== opener(reply.lines[unit.start]!);
-}
-
-/** Where a unit starts with its comment, unless that is the file's own heading. */
-function ownStart({ start, codeStart }: Unit, { lines }: Outline): number {
-  const isHeading = start <= 1 &&
-    lines.slice(start, codeStart).some((line) => /licen[sc]e|copyright|coding[:=]/i.test(line));
-  return isHeading ? codeStart : start;
+  const own = new Set(allOf([old]));
+  const sharesLine = allOf(file.units).some((other) => !own.has(other) && [old.head, old.end - 1].includes(other.head));
+  if (sharesLine) throw unclear(merging, reply.lines[unit.head]!);
+  return [{ start, end: old.end, lines: rewrite.lines }];
 }
 
 /** What a class has besides its members can only be repeated, as there is no name to place it by. */

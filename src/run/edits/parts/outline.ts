@@ -27,6 +27,8 @@ export interface Outline {
   /** Every name that the code uses or binds, outside strings and comments, and not after a dot. */
   names: Set<string>;
   hasError: boolean;
+  /** The first line of the top level that is no unit at all. An error inside a unit leaves its place clear. */
+  strayLine: string | undefined;
 }
 
 const IMPORT = /^(?:import\b|from \S+ import\b|(?:pub )?use |extern crate |(?:const|let|var) [^=]+= require\()/;
@@ -60,8 +62,16 @@ export function outlineOf(lines: string[], parse: Parse): Outline {
     const topLevel = new Set(units);
     const isMember = ({ startIndex }: SyntaxNode): boolean => /[^.]\.$/.test(source.slice(startIndex - 2, startIndex));
     const names = new Set(root.descendantsOfType(NAME_TYPES).filter((node) => !isMember(node)).map(({ text }) => text));
+    const stray = [root, ...root.children].find(({ isError }) => isError);
     const nested = definitions.filter((unit) => !topLevel.has(unit));
-    return { lines, units: [...topLevel], nested, names, hasError: root.hasError };
+    return {
+      lines,
+      units: [...topLevel],
+      nested,
+      names,
+      hasError: root.hasError,
+      strayLine: stray && lines[stray.startPosition.row],
+    };
   });
 }
 
@@ -90,6 +100,24 @@ export function outlineOfPart(lines: string[], parse: Parse): Outline {
   return methods.length > 0 && methods.every((method) => isFunction(method, wrapped))
     ? { ...wrapped, units: methods }
     : plain;
+}
+
+/** The lines of a Python function's docstring, or the empty place where one would stand. */
+export function docstringOf({ head, end }: Unit, { lines }: Outline): { start: number; end: number } | undefined {
+  if (!/^\s*(?:async )?def /.test(lines[head]!)) return undefined;
+  const start = head + 1 + lines.slice(head, end).findIndex((line) => /:\s*(?:#.*)?$/.test(line));
+  if (start === head || start >= end) return undefined;
+  const [opening, quote] = /^\s*[ru]?("""|''')/.exec(lines[start]!) ?? [];
+  if (!opening) return { start, end: start };
+  const length = lines.slice(start, end).findIndex((line, index) => line.includes(quote!, index ? 0 : opening.length));
+  return length < 0 ? undefined : { start, end: start + length + 1 };
+}
+
+/** Where a unit starts with its comment, unless that is the file's own heading. */
+export function ownStart({ start, codeStart }: Unit, { lines }: Outline): number {
+  const isHeading = start <= 1 &&
+    lines.slice(start, codeStart).some((line) => /licen[sc]e|copyright|coding[:=]/i.test(line));
+  return isHeading ? codeStart : start;
 }
 
 export function isComment(line: string): boolean {
