@@ -34,12 +34,11 @@ const python = (install, check) => ({
     "tests/test_add.py": "from arithmetic import add\n\ndef test_add():\n    assert add(2, 3) == 5\n",
   },
 });
-const PIP = python("python3 -m venv .venv && .venv/bin/pip install -e . pytest", "pytest");
 const KINDS = {
   npm: workspace("npm install", "1.0.0"),
   yarn: workspace("yarn install", "1.0.0"),
   pnpm: workspace("pnpm install", "workspace:*", { "pnpm-workspace.yaml": "packages: [packages/*]\n" }),
-  pip: PIP,
+  pip: python("python3 -m venv .venv && .venv/bin/pip install -e . pytest", "pytest"),
   uv: python("uv sync", ".venv/bin/pytest"),
   cargo: {
     install: "cargo generate-lockfile",
@@ -102,10 +101,10 @@ test.each(Object.entries(KINDS))(
 );
 
 test("a Python check that imports the main checkout or an installed copy is cannot check", async () => {
-  using it = installed(PIP);
+  using it = installed(KINDS.uv);
   const setUpWith = (command) => it.project.write({ "ANCHOR-CONVENTIONS.md": `Setup command: \`${command}\`\n` });
-  setUpWith('pip install pytest -e "$ANCHOR_MAIN_CHECKOUT"');
+  setUpWith('uv venv --clear && uv pip install pytest -e "$ANCHOR_MAIN_CHECKOUT"');
   expect(await it.finish("*")).toContain("arithmetic/__init__.py from the main checkout");
-  setUpWith("pip install pytest .");
+  setUpWith("uv venv --clear && uv pip install pytest .");
   expect(await it.finish("+")).toContain("an installed copy that differs from src/arithmetic/__init__.py");
 }, 300_000);
