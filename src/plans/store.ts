@@ -30,12 +30,12 @@ export function plansRoot(folder = "."): string {
     throw new AnchorError(`There is no .plans/ folder in ${root}. Run "anchor init" there to create it.`);
   }
   // Every way to a plan's branch starts here, and git's answers about it are wrong until this is done.
-  settleWorktrees(root, tell);
+  settleWorktrees(root, tellOnStderr);
   return root;
 }
 
-/** For what is mended on the way, whichever command it is that finds it. */
-function tell(note: string): void {
+/** For what a person must hear of, whichever command it is that comes upon it. */
+export function tellOnStderr(note: string): void {
   console.error("%s", marked(note));
 }
 
@@ -43,7 +43,7 @@ function tell(note: string): void {
 export async function locked<Result>(root: string, change: () => Result | Promise<Result>): Promise<Result> {
   using folder = Deno.openSync(join(root, ".plans"));
   await folder.lock(true);
-  return await withSpares(root, change, tell);
+  return await withSpares(root, change, tellOnStderr);
 }
 
 /**

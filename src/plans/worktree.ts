@@ -10,7 +10,7 @@ import { CannotCheck } from "../task/cannot-check.ts";
 import type { CheckSettings } from "../task/tree/guarded-check.ts";
 import { checkoutOf, findBranch, findDev, requireMain, rootIn } from "./branches.ts";
 import { branchNameOf, type PlanPlace, safeName } from "./rules/lanes.ts";
-import { locked } from "./store.ts";
+import { locked, tellOnStderr } from "./store.ts";
 import { clearChanges, keepLooseCommits, markDisposable, type Tell } from "./worktrees/clear.ts";
 import { FORMER_HOME, worktreesHome } from "./worktrees/home.ts";
 import { freePath } from "./worktrees/links.ts";
@@ -40,7 +40,7 @@ export function lockWorktree(root: string, agentId: string): Disposable {
 export function enterWorktree(
   root: string,
   place: PlanPlace,
-  { agentId, onNote = () => {} }: { agentId: string; onNote: Tell | undefined },
+  { agentId, onNote = tellOnStderr }: { agentId: string; onNote: Tell | undefined },
 ): Promise<string> {
   // Git's own locks fail instead of waiting, so workers take turns.
   return locked(root, async () => {
@@ -66,7 +66,10 @@ export async function worktreeAt(
   const top = join(worktreesHome(root), FOR_MERGES);
   using held = new DisposableStack();
   await held.use(Deno.openSync(`${top}.lock`, { create: true, write: true })).lock(true);
-  await locked(root, () => checkOut(root, { top, target: ["--detach", commit], tell: settings.onNote ?? (() => {}) }));
+  await locked(
+    root,
+    () => checkOut(root, { top, target: ["--detach", commit], tell: settings.onNote ?? tellOnStderr }),
+  );
   await markDisposable(top);
   await setUp(rootIn(top, root), settings);
   return Object.assign(held.move(), { root: rootIn(top, root) });
@@ -81,7 +84,7 @@ async function setUp(worktree: string, settings: CheckSettings): Promise<void> {
  * Takes a branch from whichever of Anchor's worktrees has it. Any other checkout is left alone, and returned.
  * Call it under the plans' lock.
  */
-export async function freeBranch(root: string, branch: string, tell: Tell = () => {}): Promise<string | undefined> {
+export async function freeBranch(root: string, branch: string, tell: Tell = tellOnStderr): Promise<string | undefined> {
   const checkout = await checkoutOf(root, branch);
   if (!checkout || dirname(checkout) !== worktreesHome(root)) return checkout;
   await vacate(checkout, tell);

@@ -104,7 +104,10 @@ test("a refusal is a tool error that says why, and the server goes on", async ()
       ["lookup_endpoint", { name: "nope" }, "Known endpoints: local"],
     ]
   ) expect(await session.call(name, input)).toEqual({ isError: true, text: expect.stringContaining(reason) });
-  expect((await session.call("plans_claim", { worktree: true })).text).toMatch(/anchor-worktrees\/.*\/mine/);
+  const [worktree] = /\S+anchor-worktrees\S+mine/.exec((await session.call("plans_claim", { worktree: true })).text);
+  Deno.writeTextFileSync(`${worktree}/task.md`, SPEC);
+  Deno.writeTextFileSync(`${worktree}/stray.txt`, "");
+  expect((await session.call("scope_check", { spec_path: `${worktree}/task.md` })).text).toContain("stray.txt");
 });
 
 test("a draft is overwritten only on request", async () => {

@@ -17,7 +17,7 @@ function checked(files) {
     project[Symbol.dispose]();
   });
   const setUps = [];
-  const settings = { onCommand: (command, purpose) => purpose?.includes("set") && setUps.push(command) };
+  const settings = { onNote() {}, onCommand: (command, purpose) => purpose?.includes("set") && setUps.push(command) };
   async function check(command, edits = {}) {
     using tree = await worktreeAt(project.root, project.git("rev-parse", "HEAD"), settings);
     for (const [path, text] of Object.entries(edits)) Deno.writeTextFileSync(`${tree.root}/${path}`, text);
@@ -102,10 +102,10 @@ describe("set-up", () => {
 describe("a check", () => {
   test("has no variable that leads to the main checkout", async () => {
     const { project, check } = checked({});
-    vi.stubEnv("NODE_PATH", `${project.root}-other:${project.root}/src`);
+    vi.stubEnv("NODE_PATH", `${project.root}-other:${project.root}`);
     vi.stubEnv("VIRTUAL_ENV", "/elsewhere");
     const [top, ...seen] = (await check('pwd; echo "$NODE_PATH"; echo "[$VIRTUAL_ENV]"')).tail.split("\n");
-    expect(seen).toEqual([`${project.root}-other:${top}/src`, "[]"]);
+    expect(seen).toEqual([`${project.root}-other:${top}`, "[]"]);
   });
 
   test("that reaches the main checkout by any path is cannot check", async () => {
