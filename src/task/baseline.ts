@@ -51,7 +51,7 @@ export async function takeBaseline(
 
   const top = topOf(root);
   const writerOf = ownWriters(top);
-  const changed = (await changesSince(top, baseline.tree, settings.status)).paths.filter((path) =>
+  const changed = (await changesSince(top, baseline.tree)).paths.filter((path) =>
     !path.includes(".plans/") && writerOf(path) !== "check-output"
   );
   const swapped = changed.length > 0 ? await versionsAt(top, baseline.tree, changed) : undefined;

@@ -40,7 +40,10 @@ interface Swap {
 }
 
 export async function guardedCheck(options: GuardedOptions): Promise<CheckResult> {
-  const { root, command, purpose, swapped, status } = options;
+  const { root, command, purpose, swapped } = options;
+  // Files are swapped only on a fresh look, as an older one could lose a save. They are swapped back after the last look.
+  if (swapped) options.status?.forget();
+  const status = swapped ? undefined : options.status;
   // A hook that only looks at the tree should not pay for loading the report readers.
   const { runCheck } = await import("../check.ts");
   const run = (purpose: string | undefined, more: Partial<CheckOptions> = {}): Promise<CheckResult> => {
@@ -60,8 +63,7 @@ export async function guardedCheck(options: GuardedOptions): Promise<CheckResult
     return check;
   } finally {
     // A check that was interrupted or timed out is not run again, but what it wrote is still noted and named.
-    // Swapped files are about to be put back, so what git says of them now is not to be shared.
-    const tree = { root, top, before, rewrites: options.rewrites, status: swapped ? undefined : status };
+    const tree = { root, top, before, rewrites: options.rewrites, status };
     const notes = await undoCheckWrites(tree, check && !check.timed_out ? repeat : undefined);
     for (const note of notes) options.onNote?.(note);
   }
