@@ -2,11 +2,11 @@
 import { asObjects, asString, type JsonObject } from "../../base/json.ts";
 import { OfferedTool } from "../../wire/repair/tools.ts";
 import { findWrittenCalls } from "../../wire/repair/written-calls.ts";
-import { pathNamed, readSearchBlocks } from "./blocks.ts";
+import { pathNamed, readSearchBlocks, requireFew } from "./blocks.ts";
 import { isDiff, readDiff } from "./diff.ts";
 import { type Edit, EditFault } from "./hunks.ts";
 import { isDocument, type KnownFiles, onlyFile, resolvePath } from "./labels.ts";
-import { linesOf } from "./lines.ts";
+import { linesOf, writable } from "./lines.ts";
 import { FENCE, isFenced, SEARCH_MARK } from "./marks.ts";
 
 const TOOLS = [
@@ -28,6 +28,7 @@ const OFFERED = new Map(
 const OPENER = new RegExp(
   `^\\s*<(tool_call(?=>)|function(?==)|invoke(?= )|(?:${TOOLS.join("|")})(?=>| \\w+=))([^>]*)>`,
 );
+const WRAPPER = /^\s*<\/?(?:\w+:)?function_calls>/;
 const ENTITIES: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"', "&apos;": "'" };
 const ENTITY = /&(?:lt|gt|amp|quot|apos);/g;
 
@@ -48,13 +49,27 @@ export function callEnd(lines: string[], start: number): number | undefined {
 
 /** The edits of the calls that these lines consist of. Undefined if they are no call. */
 export function readCalls(lines: string[], known: KnownFiles): Edit[] | undefined {
-  const start = lines.findIndex((line) => line.trim() && !/^\s*<(?:\w+:)?function_calls>/.test(line));
-  const end = start < 0 ? undefined : callEnd(lines, start);
-  const text = lines.slice(start, end === undefined ? undefined : end + 1).join("\n").trim();
-  const written = end !== undefined || text.startsWith("{") ? findWrittenCalls(text, OFFERED) : undefined;
-  const inputs = written?.calls.map(({ input }) => input) ?? (end === undefined ? undefined : [readTags(text)]);
-  const later = end === undefined ? undefined : readCalls(lines.slice(end + 1), known);
-  return inputs && [...inputs.flatMap((input) => editsOf(input, known)), ...later ?? []];
+  const json = lines.join("\n").trim();
+  if (json.startsWith("{")) return findWrittenCalls(json, OFFERED)?.calls.flatMap(({ input }) => editsOf(input, known));
+  const calls: string[] = [];
+  for (let index = 0; index < lines.length; index++) {
+    if (!lines[index]!.trim() || WRAPPER.test(lines[index]!)) continue;
+    const end = callEnd(lines, index);
+    if (end === undefined) break;
+    requireFew(calls.push(lines.slice(index, end + 1).join("\n").trim()));
+    index = end;
+  }
+  return calls.length > 0 ? calls.flatMap(inputsOf).flatMap((input) => editsOf(input, known)) : undefined;
+}
+
+/** The arguments of the calls in one pair of tags. A call to a tool that edits nothing has none. */
+function inputsOf(text: string): JsonObject[] {
+  const written = findWrittenCalls(text, OFFERED);
+  if (written) return written.calls.map(({ input }) => input);
+  if (!/^<(?:tool_call|function)\b/.test(text)) return [readTags(text)];
+  const tool = /(?:function=|"name": ?")(\w+)/.exec(text)?.[1] ?? "";
+  if (OFFERED.has(tool)) throw new EditFault(`The call to ${tool} cannot be read. Put the path above a fence instead.`);
+  return [];
 }
 
 /** `<write_to_file><path>…</path><content>…</content></write_to_file>`, or the same with `<parameter name="path">`. */
@@ -73,12 +88,7 @@ function readTags(text: string): JsonObject {
     if (tag === "file" && !isKnown) break;
     if (fields.has(name)) throw new EditFault(`A <${tag}> holds several <${name}>. Use search/replace blocks instead.`);
     const isContent = name === "content" || name === "file_text";
-    const following = isContent ? inner.indexOf('</parameter>\n<parameter name="', field.lastIndex) : -1;
-    const end = following >= 0
-      ? following
-      : isContent
-      ? inner.lastIndexOf(closer)
-      : inner.indexOf(closer, field.lastIndex);
+    const end = valueEnd(inner, field.lastIndex, closer, isContent);
     if (end < field.lastIndex) throw new EditFault(`A <${name}> never ends. Put the path above a fence instead.`);
     const value = valueOf(inner.slice(field.lastIndex, end));
     fields.set(name, isContent ? value : value.replace(/\n$/, ""));
@@ -86,6 +96,13 @@ function readTags(text: string): JsonObject {
   }
   if (path && fields.size === 1 && tag !== "invoke") fields.set("content", valueOf(inner));
   return Object.fromEntries(fields);
+}
+
+/** A file may hold the tag that closes it, so its content runs to the last, unless another parameter follows. */
+function valueEnd(inner: string, start: number, closer: string, isContent: boolean): number {
+  if (!isContent) return inner.indexOf(closer, start);
+  const following = inner.indexOf(`${closer}\n<parameter name="`, start);
+  return following >= 0 ? following : inner.lastIndexOf(closer);
 }
 
 /** A value's tags may stand on lines of their own. */
@@ -96,13 +113,13 @@ function valueOf(text: string): string {
 
 function editsOf(input: JsonObject, known: KnownFiles): Edit[] {
   if (Array.isArray(input.edits)) {
+    requireFew(input.edits.length);
     return asObjects(input.edits).flatMap((each) => editsOf({ ...input, ...each, edits: undefined }, known));
   }
-  const field = (names: string[]): string | undefined =>
-    names.map((name) => input[name]).find((value) => typeof value === "string")?.toWellFormed().replaceAll(
-      "\0",
-      "\uFFFD",
-    );
+  const field = (names: string[]): string | undefined => {
+    const value = names.map((name) => input[name]).find((each) => typeof each === "string");
+    return value && writable(value);
+  };
   const [name, ...given] = [FIELDS.path, FIELDS.search, FIELDS.replacement, FIELDS.content].map(field);
   const named = name === undefined ? onlyFile(known) : resolvePath(name.trim(), known);
   const file = linesOf(known.files.get(named ?? "")).join("\n");
@@ -110,16 +127,13 @@ function editsOf(input: JsonObject, known: KnownFiles): Edit[] {
 
   if (search !== undefined && replacement !== undefined) {
     const path = pathNamed("", named, known);
-    return [
-      replaceText({
-        path,
-        search,
-        replacement,
-        isEverywhere: input.replace_all === true || /^true$/i.test(asString(input.replace_all)),
-      }, file),
-    ];
+    const isEverywhere = input.replace_all === true || /^true$/i.test(asString(input.replace_all));
+    return [replaceText({ path, search, replacement, isEverywhere }, file)];
   }
-  if (content === undefined || asString(input.command) === "insert") return [];
+  if (input.command === "insert" || input.mode === "append") {
+    throw new EditFault("A call cannot insert or append. Use a search/replace block.");
+  }
+  if (content === undefined) return [];
   const lines = linesOf(content);
   const isWhole = input.diff === undefined && input.patch === undefined && input.input === undefined;
   if (!isWhole && lines.some((line) => SEARCH_MARK.test(line))) return readSearchBlocks(lines, named, known);

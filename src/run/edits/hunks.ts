@@ -13,8 +13,8 @@ export type Change =
     lines: string[];
     /** The reply gave it no path, so it never claimed to be the whole file. */
     isUnnamed?: boolean;
-    /** The reply's sentences that speak of removing something. */
-    removals?: string;
+    /** The names that the reply says it removes. */
+    removed?: string[];
   }
   | { kind: "replace"; search: string[]; replacement: string[]; startLine?: number }
   | { kind: "delete" };

@@ -41,6 +41,11 @@ export function joinLines(lines: Line[], original: string): string {
   }).join("");
 }
 
+/** What is written has to read back as the same text, or it could not be undone. */
+export function writable(text: string): string {
+  return text.toWellFormed().replaceAll("\0", "\uFFFD");
+}
+
 export function textsOf(lines: Line[]): string[] {
   return lines.map(({ text }) => text);
 }

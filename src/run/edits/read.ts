@@ -15,7 +15,7 @@ import {
   pathOnLine,
   quotesFile,
 } from "./labels.ts";
-import { filled, linesOf, withoutBlankEnds } from "./lines.ts";
+import { filled, linesOf, withoutBlankEnds, writable } from "./lines.ts";
 import { FENCE, REPLACE_MARK, SEARCH_MARK, VERIFY_HEADING } from "./marks.ts";
 import { type Passage, splitReply } from "./passages.ts";
 import { bareCode, requireClosed, unnamedEdits } from "./unnamed.ts";
@@ -35,19 +35,25 @@ const DELETION = /^[#*`\s]{0,9}(?:(?:[-*] |\d+\. )?DELETE|[Dd]elete)(?: file| FI
 const CONTINUED = /\((?:continued|cont['’.]?d?\.?|part [2-9]\b[^()]*)\)\W*$/i;
 /** "a.ts (unchanged)", "a.ts (for reference)" */
 const UNCHANGED = /\((?:unchanged|no changes?(?: needed)?|read[- ]only|for reference)\)\W*$/i;
-const REMOVAL = /\b(?:remov|delet|drop|renam|inlin|mov|merg)(?:e|es|s|ed|ped|ing|ping)?\b/i;
+/** "Removed `a` and `b`", "deletes the unused helper a", "renamed a() to b()", but not "removed the call to `a`" */
+const REMOVAL = new RegExp(
+  "\\b(?:remov|delet|drop|renam|inlin)(?:e|es|s|ed|ped|ing|ping)? (?:(?:the|unused|old|dead) )*" +
+    "(?:(?:function|helper|method|class|constant)s? ([\\w$]+)|(?:(?:function|helper|method|class|constant)s? )?((?:(?:`[\\w$.()]+`|[\\w$]+\\(\\))(?:,? and |, )?)+))",
+  "gi",
+);
+/** Code in a reply that declines the task only illustrates its reason. */
+const DECLINES = /^[#*\s]{0,9}(?:BLOCKED|SUGGEST-[A-Z]+)\b/;
 
 export function readEdits(reply: string, known: KnownFiles): EditReading {
-  // What is written has to read back as the same text, or it could not be undone.
-  const lines = normalizeText(reply).toWellFormed().replaceAll("\0", "\uFFFD").split("\n");
+  const lines = writable(normalizeText(reply)).split("\n");
   try {
     const { edits, prose, fault } = readUnwrapped(lines, known) ?? readLines(lines, known);
     requireFew(edits.length);
-    const removals = prose.split("\n").filter((line) => REMOVAL.test(line)).join("\n");
+    const removed = [...prose.matchAll(REMOVAL)].flatMap(([, name, list]) => (name ?? list)!.match(/[\w$]+/g) ?? []);
     const withClues = (edit: Edit): Edit => ({
       ...edit,
       shown: known.excerpted?.get(edit.path),
-      ...edit.kind === "write" && { removals },
+      ...edit.kind === "write" && { removed },
     });
     return { edits: edits.map(withClues), prose, fault };
   } catch (error) {
@@ -107,7 +113,10 @@ function readLines(lines: string[], known: KnownFiles): EditReading {
   }
   readProse(below);
 
-  if (!fault && edits.every((edit) => !known.files.has(edit.path) || isQuotation(edit, known.files.get(edit.path)))) {
+  const changesNothing = edits.every((edit) =>
+    !known.files.has(edit.path) || isQuotation(edit, known.files.get(edit.path))
+  );
+  if (changesNothing && !fault && !allProse.some((line) => DECLINES.test(line))) {
     const [fromFences, bare] = [unnamedEdits(unread, known), bareCode(allProse, known)];
     edits.push(...fromFences.length === 0 && bare ? unnamedEdits([bare], known) : fromFences);
   }

@@ -49,7 +49,9 @@ export function requireClosed({ ending }: Passage, path: string): void {
 
 /** Code with no fence at all, from its first declaration to the next sentence. */
 export function bareCode(prose: string[], known: KnownFiles): Passage | undefined {
-  const start = prose.findIndex((line) => PREAMBLE.test(line) || declaredIn([line]).size > 0);
+  const start = prose.findIndex((line) =>
+    PREAMBLE.test(line) || (declaredIn([line]).size > 0 && /[:{(,;}]\s*$|\):/.test(line))
+  );
   if (start < 0) return undefined;
   const own = new Set(known.files.values().flatMap((text) => linesOf(text)));
   let quotes = 0;

@@ -34,16 +34,14 @@ export function write(
 
   const code = inStyleOf(old, edit.lines, path);
   const gaps = findElisions(old, code, path);
-  const startsIndented = (lines: string[]): boolean => indentOf(withoutBlankEnds(lines)[0] ?? "") !== "";
   const isPart = own.length > 0 && (
     edit.shown !== undefined || gaps.length > 0 || filled(code).length === 0 || isFragment(old, code, written) ||
-    (startsIndented(code) && !startsIndented(old) && !isDocument(path))
+    (startsInside(code) && !startsInside(old) && !isDocument(path))
   );
-  const merged = own.length === 0
-    ? undefined
-    : parse
-    ? withDefinitions(lines, { ...edit, lines: code }, { parse, written, gaps, isPart })
-    : withBlock(old, code, edit);
+  let merged: string[] | undefined;
+  if (own.length > 0 && parse) {
+    merged = withDefinitions(lines, { ...edit, lines: code }, { parse, written, gaps, isPart });
+  } else merged = withBlock(old, code, edit);
   if (!merged && gaps.length > 0) throw elisionFault(path, code[gaps[0]!]!);
   const losesNames = edit.isUnnamed && !parse && !declaredIn(old).isSubsetOf(declaredIn(code));
   if (!merged && (isPart || losesNames)) throw partFault(edit);
@@ -60,6 +58,11 @@ function revised(lines: Line[], oldKeys: string[], now: string[], keys = now): L
   return pairUp(oldKeys, keys).map(({ index = -1, isSame }, place) =>
     isSame ? lines[index]! : { text: now[place]!, end: lines[index]?.end }
   );
+}
+
+/** Whether code starts as only a line inside a function would. */
+function startsInside(code: string[]): boolean {
+  return /^(?:[ \t]|return\b.*\w)/.test(withoutBlankEnds(code)[0] ?? "");
 }
 
 function partFault({ path, shown }: Write): EditFault {
@@ -80,16 +83,18 @@ function withDefinitions(
   const file = outlineOf(textsOf(lines), parse);
   const reply = outlineOfPart(edit.lines.map((line, index) => gaps.includes(index) ? "" : line), parse);
   if (gaps.some((gap) => isInFunction(gap, edit.lines, reply))) return undefined;
+  // The units of a file that does not parse may be cut wrongly, so only the names in it say what a reply lacks.
+  if (file.hasError && !isPart && declaredIn(file.lines).isSubsetOf(declaredIn(edit.lines))) return undefined;
   if (reply.strayLine !== undefined) {
     const isDefinitions = gaps.length === 0 && declaredIn(edit.lines).size > 0;
-    if (!isDefinitions || !(isPart || edit.isUnnamed) || file.hasError) return undefined;
+    if (!isDefinitions || !(isPart || edit.isUnnamed)) return undefined;
     const words = reply.strayLine.trim().slice(0, 200).toWellFormed();
     throw new EditFault(`The code for ${edit.path} has a syntax error in or below "${words}".`);
   }
 
-  const { path, isUnnamed, removals, shown } = edit;
+  const { path, isUnnamed, removed, shown } = edit;
   const indents = gaps.map((index) => ({ index, indent: indentOf(edit.lines[index]!) }));
-  const extent = new Extent(file, reply, { isPart, isUnnamed, removals, written, gaps: indents });
+  const extent = new Extent(file, reply, { isPart, isUnnamed, removed, written, gaps: indents });
   if (extent.isWholeFile) return undefined;
 
   const isSeen = (old: Unit): boolean => isShown(shown, lines[old.codeStart]!.number, lines[old.end - 1]!.number);

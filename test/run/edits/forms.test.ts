@@ -216,6 +216,7 @@ test.each([
   "src/add.js\n```\nx\n```\n",
   "DELETE src/add.js\n",
   "@@ \n-a\n",
+  "<edit></edit>\n",
 ])("a model stuck on %j is read to the end", async (piece) => {
   const babble = piece.repeat(400_000 / piece.length);
   for (const reply of [babble, `README.md\n'''\n${babble}\n'''`, `src/add.js\n'''diff\n${babble}\n'''`]) {

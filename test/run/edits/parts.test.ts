@@ -59,6 +59,8 @@ test.each([
   "'''\n3\n'''",
   py(STUB),
   "The function total adds them up.",
+  "The\nfunction total is right as it is",
+  `BLOCKED: the test is wrong. It wants this:\n${py(TOTAL)}`,
 ])("%j is no edit", async (reply) => {
   expect(await outcome(reply, PYTHON)).toEqual({});
 });
@@ -71,6 +73,11 @@ test.each([
   ["is kept when only the changed one is written", js(FIXED), [FIXED, SUB, MUL]],
   ["is kept, and so is a forgotten export", js(FIXED.replace("export ", "")), [FIXED, SUB, MUL]],
   ["is kept beside a new one", js(ADD.replace("add", "div")), [ADD, SUB, MUL, ADD.replace("add", "div")]],
+  ["is kept when only a call to it is removed", `${js(FIXED)}I removed the calls to \`sub\` and \`mul\`.`, [
+    FIXED,
+    SUB,
+    MUL,
+  ]],
   ["goes when the rest is repeated", js(`${FIXED}\n${MUL}`), [FIXED, MUL]],
   ["goes when the reply says so", `${js(FIXED)}I removed \`sub\` and \`mul\`.`, [FIXED]],
 ])("a function that a reply leaves out %s", async (_, reply, expected) => {
@@ -96,6 +103,7 @@ test.each([
     'const a = require("a");\nconst b = 1;\nmodule.exports = b;\n',
     'import a from "a";\nconst b = 2;\nexport default b;\n',
   ],
+  ["a.js", "function a() {\n  b(;\n}}\nc();\n", "function a() {\n  b();\n}\nc(1);\n"],
 ])("a whole %s does not get back what it dropped", async (path, old, meant) => {
   expect(await outcome(`${path}\n'''\n${meant}'''`, { [path]: old })).toEqual({ [path]: meant });
 });
@@ -232,6 +240,7 @@ test.each([
   py("def total(xs):\n    # ... same as before\n    return sum(xs)\n"),
   py("def total(xs: List[int]) -> int:\n    xs = list(xs)\n    # ... rest of the function\n"),
   `sums.py\n${py("    return sum(xs)\n")}`,
+  `sums.py\n${py("return sum(xs)\n")}`,
 ])("%j would lose lines", async (reply) => {
   expect(await outcome(reply, PYTHON)).toMatch(/leaves something out|only a part/);
 });

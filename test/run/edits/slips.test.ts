@@ -102,6 +102,7 @@ test("a search that is not there is answered with the nearest lines", async () =
 test.each([
   [block("function greet(name) {\n  ...", "function greet(name, loud) {"), "leaves lines out"],
   [block("ext = 'Hello", "x"), "is not in"],
+  [`${block(WAS, NOW)}<tool_call>{"name": "edit", "arguments": {</tool_call>`, "cannot be read"],
   ["<write_to_file>\n<path>src/a.js</path>\n<content>\nfunction", "never ends"],
 ])("%j has no one meaning", async (reply, fault) => {
   expect(await outcome(reply, FILES)).toContain(fault);

@@ -9,8 +9,8 @@ export interface PartClues {
   /** Its size, its indentation or the excerpt that it answers says that it is a part. */
   isPart: boolean;
   isUnnamed?: boolean;
-  /** The reply's sentences that speak of removing something. */
-  removals?: string;
+  /** The names that the reply says it removes. */
+  removed?: string[];
   /** The filled lines that the reply writes to other files. */
   written: ReadonlySet<string>;
   /** The reply's lines that stand for code, such as "// ... other methods". */
@@ -21,11 +21,7 @@ export interface PartClues {
 const BINDING = /\b\w+(?= :?= )|^[ \t]*(?:async )?(?:from \S+ import|import|def|function|class) .*/gm;
 
 export class Extent {
-  readonly #removed: Set<string>;
-
-  constructor(readonly file: Outline, readonly reply: Outline, readonly clues: PartClues) {
-    this.#removed = new Set(clues.removals?.match(/[\w$]+/g));
-  }
+  constructor(readonly file: Outline, readonly reply: Outline, readonly clues: PartClues) {}
 
   get isWholeFile(): boolean {
     const { file, reply, clues } = this;
@@ -107,7 +103,8 @@ export class Extent {
     const hasMoved = ({ codeStart, end }: Unit): boolean =>
       filled(this.file.lines.slice(codeStart, end)).every((line) => this.clues.written.has(line));
     return olds.filter((old) =>
-      old.kind !== "import" && !keys.has(old.key) && !this.#removed.has(old.name) && !(old.name && hasMoved(old))
+      old.kind !== "import" && !keys.has(old.key) && !this.clues.removed?.includes(old.name) &&
+      !(old.name && hasMoved(old))
     );
   }
 
