@@ -38,7 +38,9 @@ export async function serveCall(context: Context<AppEnv>, services: Services, pr
  */
 function startHeartbeat(call: Call, { current }: AdmittedTask): () => void {
   const { ledger, log, now } = call.services;
-  let timer = setTimeout(beat, Math.max(FIRST_BEAT_MS, current ? current.at + BEAT_EVERY_MS - now() : 0));
+  // In whole seconds, as Deno keeps a list of timers for each length.
+  const due = current ? Math.floor((current.at + BEAT_EVERY_MS - now()) / 1000) * 1000 : 0;
+  let timer = setTimeout(beat, Math.max(FIRST_BEAT_MS, Math.min(due, BEAT_EVERY_MS)));
 
   function beat(): void {
     timer = setTimeout(beat, call.target ? BEAT_EVERY_MS : FIRST_BEAT_MS);

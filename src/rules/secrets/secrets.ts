@@ -4,6 +4,9 @@
 export const BLANK = "[redacted]";
 const NUMBERED_BLANK = /\[redacted:\d+\]/g;
 
+/** Kept, because even a module that is loaded costs a trip to the loader. */
+let shapes: typeof import("./shapes.ts") | undefined;
+
 export class Secrets {
   readonly #known: Set<string>;
   readonly #secretsIn: (text: string) => string[];
@@ -17,7 +20,8 @@ export class Secrets {
 
   /** The shapes are loaded here, and not at start-up, because most commands and calls store no text. */
   static async of(values: readonly string[] = []): Promise<Secrets> {
-    return new Secrets(values, (await import("./shapes.ts")).secretsIn);
+    shapes ??= await import("./shapes.ts");
+    return new Secrets(values, shapes.secretsIn);
   }
 
   /** From now on, knows this text's secrets also where they stand without what shows them to be secrets. */
