@@ -17,6 +17,8 @@ try {
     "compile",
     "--quiet",
     ...flags,
+    // As bin/anchor gives to `serve`.
+    "--v8-flags=--max-semi-space-size=8,--heap-growing-percent=50",
     "--include",
     "dist",
     "--output",

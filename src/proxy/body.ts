@@ -15,12 +15,11 @@ export async function readBody(request: Request, limit: number): Promise<Uint8Ar
   }
   let bytes: Uint8Array<ArrayBuffer> | undefined;
   try {
-    const declared = Number(request.headers.get("content-length") ?? NaN);
-    if (declared <= Math.min(limit, READ_AT_ONCE)) bytes = new Uint8Array(await request.arrayBuffer());
-    else if (Number.isNaN(declared) || declared <= limit) {
+    const declared = request.headers.get("content-length");
+    if (declared === null) {
       const reader = request.body?.getReader();
       bytes = await readAll(async () => (await reader?.read())?.value, limit);
-    }
+    } else if (Number(declared) <= limit) bytes = await readDeclared(request, Number(declared));
   } catch {
     throw badRequest("incomplete_body", "The connection ended before the whole request body had arrived.");
   }
@@ -30,4 +29,15 @@ export async function readBody(request: Request, limit: number): Promise<Uint8Ar
     code: "body_too_large",
     message: `The request body is larger than the limit of ${limit / 2 ** 20} MB.`,
   });
+}
+
+async function readDeclared(request: Request, length: number): Promise<Uint8Array<ArrayBuffer>> {
+  if (length <= READ_AT_ONCE) return new Uint8Array(await request.arrayBuffer());
+  const bytes = new Uint8Array(length);
+  let offset = 0;
+  for await (const chunk of request.body!) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return bytes;
 }

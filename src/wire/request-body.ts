@@ -25,21 +25,33 @@ interface Member {
 }
 
 export class RequestBody {
-  readonly fields: JsonObject;
+  #fields: JsonObject | undefined;
   readonly #bytes: Uint8Array<ArrayBuffer>;
   readonly #members: Member[];
-  readonly #replaced = new Set<string>();
+  readonly #replaced = new Map<string, unknown>();
 
   constructor(bytes: Uint8Array<ArrayBuffer>) {
     this.#bytes = bytes;
     this.#members = findMembers(bytes);
-    this.fields = parseObject(decoder.decode(bytes));
+    this.#fields = parseObject(bytes);
+  }
+
+  get fields(): JsonObject {
+    return this.#fields ??= Object.assign(parseObject(this.#bytes), Object.fromEntries(this.#replaced));
+  }
+
+  /**
+   * For the wait on an endpoint. A parsed conversation that is kept meanwhile is copied by each collection, and then
+   * stays as garbage. The few calls that need it again parse it again.
+   */
+  forgetFields(): void {
+    this.#fields = undefined;
   }
 
   /** Changes a field for every endpoint that the call may go to. */
   replace(name: string, value: unknown): void {
     this.fields[name] = value;
-    this.#replaced.add(name);
+    this.#replaced.set(name, value);
   }
 
   /** The bytes of `changed`, a shallow copy of `fields` in which an untouched field is the same value. */
@@ -61,10 +73,10 @@ export class RequestBody {
   }
 }
 
-function parseObject(text: string): JsonObject {
+function parseObject(bytes: Uint8Array): JsonObject {
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = JSON.parse(decoder.decode(bytes));
   } catch (error) {
     // V8 quotes the text around the fault, and a prompt must not reach a log.
     const place = /at position \d+/.exec(messageOf(error))?.[0];

@@ -93,6 +93,14 @@ onBothRuntimes((setUp) => {
     expect(response.headers.has("set-cookie")).toBe(false);
   });
 
+  test("a request of a megabyte arrives whole, also when it is sent again", async () => {
+    const replies = [{ status: 500 }, "Hello."];
+    const { proxy, model, task } = await setUp(() => replies.shift());
+    const messages = [{ role: "user", content: "naïve 你好 ".repeat(75_000) }];
+    expect((await proxy.chat(task, { messages })).status).toBe(200);
+    expect(model.requests.map(({ body }) => body.messages[0].content === messages[0].content)).toEqual([true, true]);
+  });
+
   test("a stream reaches the caller as it arrives, with every gate on", async () => {
     let release;
     const { proxy, task } = await setUp(async ({ body }, response) => {

@@ -105,8 +105,7 @@ test("a slow reader holds up its own upstream and nothing else", async ({ annota
     model.requests.length = written = 0;
   }
   await annotate(`MB at rest, then in each round of 20 stalled readers with 1 MB requests: ${memory.join(", ")}`);
-  // Garbage waits for the collector, so the resident size takes a dozen rounds to find its level.
   const half = Math.ceil(memory.length / 2);
-  expect(Math.max(...memory.slice(half))).toBeLessThan(Math.max(...memory.slice(0, half)) * sized(2, 1.15));
-  expect(memory[1] - memory[0]).toBeLessThan(400);
+  expect(Math.max(...memory.slice(half))).toBeLessThan(Math.max(...memory.slice(0, half)) * sized(1.25, 1.15));
+  expect(Math.max(...memory)).toBeLessThan(200);
 }, SOAK_TIME);

@@ -142,3 +142,10 @@ test("any other bytes are refused", () => {
     SEEDED,
   );
 });
+
+test("fields that were forgotten come back, with what had been replaced", () => {
+  const body = new RequestBody(bytesOf('{"seed":12345678901234567890,"messages":["old"]}'));
+  body.replace("messages", ["new"]);
+  body.forgetFields();
+  expect(textOf(body.encode({ ...body.fields }))).toBe('{"seed":12345678901234567890,"messages":["new"]}');
+});

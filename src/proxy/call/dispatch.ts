@@ -94,6 +94,7 @@ async function tryEndpoint(
     upstream.reservation = reservation;
   }
   call.throwIfLeft();
+  request.body.forgetFields();
   return ask(call, upstream, prepared);
 }
 

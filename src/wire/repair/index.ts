@@ -19,7 +19,9 @@ const FORMS: Record<ProtocolName, Form> = { chat: chatForm, messages: messagesFo
 /** Repairs the reply to `request`, which is as the endpoint gets it, and counts in `repairs`. */
 export function repairAdapter(protocol: ProtocolName, request: JsonObject, repairs: Repairs): ReplyAdapter | undefined {
   const form = FORMS[protocol];
-  const offered = form.tools(request).filter(({ name }) => isAllowed(name, request.tool_choice));
+  // A closure that named `request` would keep the whole conversation for as long as the adapter lives.
+  const { tool_choice } = request;
+  const offered = form.tools(request).filter(({ name }) => isAllowed(name, tool_choice));
   if (offered.length === 0 || (request.n ?? 1) !== 1) return undefined;
   const tools = new Map(offered.map((tool) => [tool.name, tool]));
   return chainAdapters(
