@@ -12,7 +12,7 @@ const WEAK = {
 };
 
 /** Swaps the proxy's database for the released one. Triggers go in last, or they would count each row again. */
-async function restartOnReleasedLedger(proxy) {
+async function restartOnReleasedLedger(proxy, changes = []) {
   await proxy.api("GET", "/tasks");
   await proxy.stop();
   const made = proxy.sql(
@@ -25,7 +25,7 @@ async function restartOnReleasedLedger(proxy) {
   for (const [table, rows] of Object.entries(released.rows)) {
     for (const row of rows) proxy.sql(`INSERT INTO ${table} VALUES (${row.map(literal)})`);
   }
-  for (const sql of released.schema.filter(isTrigger)) proxy.sql(sql);
+  for (const sql of [...released.schema.filter(isTrigger), ...changes]) proxy.sql(sql);
   await proxy.start();
 }
 
@@ -76,3 +76,20 @@ test.each(RUNTIMES)(
     expect((await proxy.api("GET", "/ledger/outcomes")).body.outcomes.slice(outcomes.length)).toEqual(copies);
   },
 );
+
+test("what 0.1.0 imported counts as spent, and its calls with no price are known as such", async () => {
+  await using proxy = await startProxy("deno", { endpoints: [WEAK] });
+  await restartOnReleasedLedger(proxy, [
+    `INSERT INTO outcome_imports (task_id, id, at, model, tier, claimed, passed, failed, standing, stopping, escalated,
+       calls, input, cached, output, usd, ms)
+     VALUES ('old', '1', 1e12, 'top', 'frontier', 'success', 1, 0, 0, 0, 0, 1, 900, 0, 100, 52.11, 0)`,
+    `INSERT INTO calls SELECT at, 1, 'local', key_id, 'a', 'a', 'a', 'small', 'ok', 200, 70, 0, 7, 0, NULL, 1 FROM calls LIMIT 1`,
+  ]);
+  expect((await proxy.api("GET", "/status?since=0")).body.tiers).toMatchObject([
+    { tier: "small", unpriced_tokens: 77 },
+    { tier: "mid", spent_tokens: 600, unpriced_tokens: 0 },
+    { tier: "frontier", spent_usd: 52.11 },
+  ]);
+  const [key] = (await proxy.api("GET", "/keys")).body.keys;
+  expect([key.unpriced_tokens, (await proxy.task("local")).unpriced_tokens]).toEqual([77, 77]);
+});

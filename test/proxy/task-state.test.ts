@@ -133,6 +133,18 @@ onBothRuntimes((setUp) => {
     expect(tiers.find(({ tier }) => tier === "small")).toMatchObject({ spent_usd: 0, unpriced_tokens: 1000 });
   });
 
+  test("a period that starts inside a day holds what was called or imported since, each once", async () => {
+    const { proxy, task } = await setUp(undefined, [{ name: "timed", tier: "reasoner" }]);
+    await proxy.chat(task);
+    const since = (await proxy.outcome(task, 0)).outcome.timestamp + 0.001;
+    const line = { task_id: `${task}-imported`, tier: "reasoner", tokens: 7 };
+    await importLines(proxy, [{ ...line, timestamp: since - 0.01 }, { ...line, timestamp: since + 0.01 }]);
+    await proxy.chat(task);
+    await proxy.outcome(task, 0);
+    const { tiers } = (await proxy.api("GET", `/status?since=${since.toFixed(3)}`)).body;
+    expect(tiers).toMatchObject([{ tier: "reasoner", attempts: 2, spent_tokens: 127 }]);
+  });
+
   test("tasks are found by words, model and UTC day", async () => {
     const { proxy } = await setUp();
     const midnight = 20_000 * DAY / 1000;

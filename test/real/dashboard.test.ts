@@ -104,6 +104,8 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
     expect(await textOf(page, ".trust")).toMatch(/Said it was done in \d+%, and passed in \d+%/);
     await page.getByText("The bars as figures").click();
     expect(await textOf(page, ".usage details")).toMatch(/\d{4}-\d\d-\d\d \d+ [\d.]+[kM] \$/);
+    // On a slow machine it would have gone quiet by now.
+    await proxy.api("PUT", "/tasks/paging", {});
     await click(page, "link", "All tasks");
     expect(await textOf(page)).toMatch(/order history sample-frontier Running \$0.21 of \$2.00 (just now|\d min ago)/);
     await photograph(page, "tasks");

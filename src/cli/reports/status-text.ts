@@ -40,7 +40,9 @@ function describeItem({ kind, id, title, state, reason, at, spend, next_command 
   const name = kind === "session" ? id : `${kind} ${kind === "run" ? title ?? id : id}`;
   const facts = [state, spend, at !== null && formatAge(at, Date.now())].filter(Boolean).join(", ");
   const heading = `  ${name}${title && kind !== "run" ? ` "${oneLine(title, 80)}"` : ""}: ${facts}`;
-  return [heading, `    ${oneLine(reason, MAX_REASON)}`, ...next_command ? [`    $ ${next_command}`] : []];
+  const isPlainPass = state === "passed" && kind !== "run";
+  const details = [!isPlainPass && oneLine(reason, MAX_REASON), next_command && `$ ${next_command}`];
+  return [heading, ...details.filter(Boolean).map((line) => `    ${line}`)];
 }
 
 function oneLine(text: string, most: number): string {

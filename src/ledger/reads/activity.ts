@@ -49,13 +49,21 @@ export interface TimeSpan {
   now: number;
 }
 
-// Whole days come from their sums, and the part of a day at the start from its calls, which are before time `?2`.
+const PART_OF_DAY = "total(input + output), total(usd), total(iif(usd IS NULL, input + output, 0))";
+
+// Whole days come from their sums. The part of a day at the start, which ends at `?2`, comes from its calls, and from
+// the outcomes that had none here, which were imported.
 const USED = `used AS (
   SELECT day, model, tier, calls, input + output AS tokens, usd, unpriced_tokens FROM usage_days
-  WHERE day >= CAST(?1 AS INTEGER) / ${DAY} AND (day * ${DAY} >= ?2 OR verdict = 'imported') AND (input + output > 0 OR usd > 0)
+  WHERE day >= ?2 / ${DAY} AND (input + output > 0 OR usd > 0)
   UNION ALL
-  SELECT at / ${DAY}, model, tier, count(*), total(input + output), total(usd), total(iif(usd IS NULL, input + output, 0))
+  SELECT ?2 / ${DAY} - 1, model, tier, count(*), ${PART_OF_DAY}
   FROM calls WHERE at >= ?1 AND at < ?2 AND input > 0 GROUP BY model, tier
+  UNION ALL
+  SELECT ?2 / ${DAY} - 1, model, tier, total(calls), ${PART_OF_DAY} FROM outcome_parts AS part
+  WHERE at >= ?1 AND at < ?2 AND (input + output > 0 OR usd > 0)
+    AND NOT EXISTS (SELECT 1 FROM tasks WHERE task_id = part.task_id AND first_call_at <= part.at)
+  GROUP BY model, tier
 )`;
 const SUMS =
   "total(calls) AS calls, total(tokens) AS spent_tokens, total(usd) AS spent_usd, total(unpriced_tokens) AS unpriced_tokens";

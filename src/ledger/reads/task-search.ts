@@ -72,7 +72,8 @@ function matching({ slices, text = "", model }: TaskSelection): { condition: str
       isPlain ? `${column} LIKE ?${number}` : `instr(lower(${column}), lower(?${number}))`
     );
   };
-  const words = text.split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
+  // The longest word rules out most.
+  const words = text.split(/\s+/).filter(Boolean).sort((a, b) => b.length - a.length).slice(0, MAX_WORDS);
   const conditions = [
     "stage = its_stage AND failures = its_failures AND updated_at >= first AND updated_at < last",
     ...words.map((word) => `(${casesOf(word).flatMap((form) => holds(["title", "task_id"], form)).join(" OR ")})`),
@@ -83,9 +84,9 @@ function matching({ slices, text = "", model }: TaskSelection): { condition: str
 
 /** SQLite lowers only ASCII letters, so a word with others is looked for in each of its usual forms. */
 function casesOf(word: string): string[] {
-  if (/^\p{ASCII}*$/u.test(word)) return [word];
   const lower = word.toLowerCase();
-  return [...new Set([word, lower, word.toUpperCase(), lower.replace(/^./u, (first) => first.toUpperCase())])];
+  const forms = [word, lower, word.toUpperCase(), lower.replace(/^./u, (first) => first.toUpperCase())];
+  return [...new Set(forms.map((form) => form.replace(/[A-Z]/g, (letter) => letter.toLowerCase())))];
 }
 
 /** How many tasks each slice has. */
