@@ -135,11 +135,11 @@ onBothRuntimes((setUp) => {
 
   test("a period that starts inside a day holds what was called or imported since, each once", async () => {
     const { proxy, task } = await setUp(undefined, [{ name: "timed", tier: "reasoner" }]);
-    await proxy.chat(task);
+    await proxy.chat(task, { model: "timed" });
     const since = (await proxy.outcome(task, 0)).outcome.timestamp + 0.001;
     const line = { task_id: `${task}-imported`, tier: "reasoner", tokens: 7 };
     await importLines(proxy, [{ ...line, timestamp: since - 0.01 }, { ...line, timestamp: since + 0.01 }]);
-    await proxy.chat(task);
+    await proxy.chat(task, { model: "timed" });
     await proxy.outcome(task, 0);
     const { tiers } = (await proxy.api("GET", `/status?since=${since.toFixed(3)}`)).body;
     expect(tiers).toMatchObject([{ tier: "reasoner", attempts: 2, spent_tokens: 127 }]);

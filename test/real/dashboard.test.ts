@@ -79,7 +79,7 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
     expect(await textOf(page, "#running")).toMatch(
       /1 task running.*order history sample-frontier Running.*\$0.21 of \$2.00/,
     );
-    expect(await textOf(page, ".figures")).toMatch(/1 of the passes unproven.*1 weakened check · 1 loop/);
+    expect(await textOf(page)).toContain("1 unproven pass · 1 weakened check · 1 loop · 0 blocked attempts");
     expect(await textOf(page, ".trust thead")).toContain("Claims true");
     expect(await page.innerText("#endpoints")).toMatch(/workstation[^]*Up[^]*hosted[^]*Cooling[^]*in 1\d min/);
     expect(await section("Tokens a day").locator("rect").count()).toBeGreaterThan(100);

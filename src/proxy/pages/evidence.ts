@@ -9,7 +9,7 @@ const TERMINAL_CODE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))
 /** "✓ rejects an error", "ok 3 - fails late", "test_a.py::test_error PASSED", "--- PASS: TestFailure" */
 const PASSING = /^\s*(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|# Subtest)|\bPASSED\b|\.\.\. ok$/;
 /** "FAIL a.test.ts", "not ok 4", "✖ adds", "AssertionError: …", "error[E0308]", "2 failing" */
-const FAILING = /^\s*(?:[✗✖✘×●]|not ok\b)|\bFAIL|\w*Error\b|\berror[:[ ]|\bpanic|\bTraceback|\b[1-9]\d* fail/;
+const FAILING = /^\s*(?:[✗✖✘×●]|not ok\b)|\bFAIL|Error\b|\berror[:[ ]|\bpanic|\bTraceback|\b[1-9]\d* fail/;
 /** Fewer lines than this are not worth a fold. */
 const LEAST_FOLDED = 3;
 

@@ -34,7 +34,7 @@ export function keysPage(keys: KeyView[]): Page {
       `}
       <p class="note">
         ${rows.length === 0 &&
-          "There is no key yet."} <code>anchor keys create NAME --usd 5 --period day</code> makes one
+          "There is no key yet."} <code>anchor keys create NAME --usd 5 --per day</code> makes one
         with a cap. What an agent spends on a key lent for one task counts under the lender.
       </p>
     </section>

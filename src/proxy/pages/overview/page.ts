@@ -66,15 +66,11 @@ function headlines({ fitness: { models, cost }, usage }: Overview): Html {
       "Verified passes",
       formatCount(total("passed")),
       share(total("passed"), total("checked"), "checked attempt"),
-      `${formatCount(total("unproven"))} of the passes unproven`,
     ],
     [
       "False successes",
       formatCount(total("false_success")),
       share(total("false_success"), total("success_checked"), "success claim"),
-      `${counted(total("weakened"), "weakened check")} · ${counted(total("loops"), "loop")} · ${
-        formatCount(total("blocked"))
-      } blocked`,
     ],
     [
       "Spent",
@@ -89,6 +85,12 @@ function headlines({ fitness: { models, cost }, usage }: Overview): Html {
       cost && `Attempts that did not pass: ${formatUsd(cost.unverified_usd)}`,
     ],
   ];
+  const results = [
+    counted(total("unproven"), "unproven pass", "unproven passes"),
+    counted(total("weakened"), "weakened check"),
+    counted(total("loops"), "loop"),
+    counted(total("blocked"), "blocked attempt"),
+  ];
   return html`
     <dl class="figures">
       ${figures.map(([name, value, ...notes]) =>
@@ -101,5 +103,6 @@ function headlines({ fitness: { models, cost }, usage }: Overview): Html {
         `
       )}
     </dl>
+    <p class="muted">In this period: ${results.join(" · ")}</p>
   `;
 }
