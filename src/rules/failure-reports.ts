@@ -71,9 +71,13 @@ export function leadsFrom(failures: readonly Failure[]): string[] {
   ].filter((lead) => typeof lead === "string");
 }
 
+/** A terminal's colour code, such as ESC[31m. */
+// deno-lint-ignore no-control-regex
+const COLOUR = /\x1b\[[\d;]*m/g;
+
 /** An indented block, which nothing inside it can close. */
 function quoted(text: string | null): string[] {
-  return text?.trim() ? [marked(text).trimEnd().replace(/^/gm, "    ")] : [];
+  return text?.trim() ? [marked(text.replace(COLOUR, "")).trimEnd().replace(/^/gm, "    ")] : [];
 }
 
 function oneLine(text: string): string {

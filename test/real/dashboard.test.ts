@@ -124,6 +124,7 @@ describe.each(RUNTIMES)("on %s", (runtime) => {
     );
     expect(await section("Human report").innerText()).toContain("per line or per invoice");
     expect(await page.locator(".attempts > li > pre").allInnerTexts()).toEqual(Array(5).fill(EVIDENCE));
+    expect(await page.textContent("main")).not.toContain("[32m");
     await photograph(page, "task");
 
     for (let presses = 0; presses < 6; presses++) await page.keyboard.press("Tab");
