@@ -1,4 +1,4 @@
-// The planner's map of a repository, and one SEARCH, beside git's own search of the same files.
+// The planner's map of a repository, and one SEARCH, beside only reading its files.
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RepositoryMap } from "../../src/code/map.ts";
@@ -24,17 +24,30 @@ async function fill(root: string, count: number): Promise<void> {
   await git(root, ["add", "-A"]);
 }
 
+async function cpuMs(work: () => Promise<unknown>): Promise<number> {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
+}
+
 export default async function (): Promise<void> {
   const rows: string[][] = [];
   for (const count of SIZES) {
     const root = Deno.realPathSync(Deno.makeTempDirSync());
     await fill(root, count);
     const open = async (): Promise<Codebase> => Codebase.open(root, { secrets: await Secrets.of(), orders: [GOAL] });
-    const grep = await medianMs(() => git(root, ["grep", "-lic", "cooldown"]), 3);
-    const map = await medianMs(async () => (await RepositoryMap.of(await open(), GOAL)).text(2500), 3);
-    const found = await medianMs(async () => search(await open(), "cooldown"), 3);
-    rows.push([String(count), ms(map), ms(found), ms(grep), ratio(map / grep)]);
+    const map = async (): Promise<string> => (await RepositoryMap.of(await open(), GOAL)).text(2500);
+    const wall = await medianMs(map, 3);
+    const [mapping, searching] = [await cpuMs(map), await cpuMs(async () => search(await open(), "cooldown"))];
+    const reading = await cpuMs(async () =>
+      (await open()).paths.map((path) => Deno.readTextFileSync(join(root, path)))
+    );
+    rows.push([String(count), ms(wall), ms(mapping), ms(searching), ratio(mapping / reading)]);
     rmSync(root, { recursive: true });
   }
-  printTable("The map of a repository, warm", [["FILES", "MAP", "SEARCH", "GIT GREP", "MAP AGAINST GREP"], ...rows]);
+  printTable("The map of a repository, warm", [
+    ["FILES", "MAP", "MAP, CPU", "SEARCH, CPU", "AGAINST READING"],
+    ...rows,
+  ]);
 }

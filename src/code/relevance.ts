@@ -8,7 +8,7 @@ export interface Clues {
   evidence: string;
 }
 
-/** What each sign adds to a piece's score. `npm run bench:reach` measures a change to them. */
+/** What each sign adds to a piece's score. `npm run reach` measures a change to them. */
 const WEIGHTS = {
   goalWords: 1,
   evidenceWords: 0.7,
@@ -27,7 +27,7 @@ const USERS_FOLLOWED = 10;
 /** Every piece, the likeliest first. */
 export async function rankPieces(sources: Source[], { goal, evidence }: Clues): Promise<CodePiece[]> {
   const pieces = (await Promise.all(sources.map((source) => source.pieces()))).flat();
-  const texts = pieces.map((piece) => countStems(`${nameOf(piece)} ${piece.source.textOf(piece)}`));
+  const texts = pieces.map(stemsOf);
   const byGoal = matchScores(texts, new Set(stemsIn(goal)));
   const byEvidence = matchScores(texts, new Set(stemsIn(evidence)));
   const [inGoal, inEvidence] = [identifiersIn(goal), identifiersIn(evidence)];
@@ -64,9 +64,15 @@ function nameOf({ within }: CodePiece): string {
   return /^(?:constructor|__init__|__new__|new)$/.test(name) ? within.at(-2)?.name ?? name : name;
 }
 
-function countStems(text: string): Counted {
-  const stems = stemsIn(text);
-  const counts = new Map<string, number>();
-  for (const stem of stems) counts.set(stem, (counts.get(stem) ?? 0) + 1);
-  return { counts, length: stems.length };
+/** A prompt is built several times over to find its size, so each piece is counted once. */
+const counted = new WeakMap<CodePiece, Counted>();
+
+function stemsOf(piece: CodePiece): Counted {
+  if (!counted.has(piece)) {
+    const stems = stemsIn(`${nameOf(piece)} ${piece.source.textOf(piece)}`);
+    const counts = new Map<string, number>();
+    for (const stem of stems) counts.set(stem, (counts.get(stem) ?? 0) + 1);
+    counted.set(piece, { counts, length: stems.length });
+  }
+  return counted.get(piece)!;
 }

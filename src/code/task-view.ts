@@ -27,7 +27,9 @@ export interface CodeView {
 
 /** The most of the room that each may take from the files in scope. */
 const LOOKUP_SHARE = 0.5;
+const FRAME_SHARE = 0.25;
 const TEST_SHARE = 0.15;
+const REFERENCE_SHARE = 0.075;
 const MAX_REFERENCES = 6;
 /** A larger file that the task only names is not worth its room. The model can ask for it. */
 const MAX_REFERENCE_CHARACTERS = 16_000;
@@ -50,18 +52,22 @@ export async function viewCode(codebase: Codebase, subject: Subject, room: numbe
   const add = (parts: FileLines[], limit: number): void => {
     for (const { source, lines } of parts) selection.addLines(source, lines, limit);
   };
-  const addOthers = (most: number): void => {
-    const references = referencesIn(codebase, subject);
-    for (const reference of references) selection.addWhole([reference], most);
-    add([...tests, ...named], Math.min(most, selection.tokens + limit * TEST_SHARE));
+  const addReferences = (limit: number): void => {
+    for (const reference of referencesIn(codebase, subject)) selection.addWhole([reference], limit);
   };
+  /** The limit at which what comes next has taken this share of the room. */
+  const upTo = (share: number): number => Math.min(limit, selection.tokens + limit * share);
 
-  if (selection.addWhole(scope, room)) addOthers(room);
-  else {
+  if (selection.addWhole(scope, room)) {
+    addReferences(room);
+    add([...tests, ...named], Math.min(room, selection.tokens + limit * TEST_SHARE));
+  } else {
     add(named.filter(inScope), limit);
-    add(tests, Math.min(limit, selection.tokens + limit * TEST_SHARE));
-    addOthers(Math.min(limit, selection.tokens + limit * TEST_SHARE / 2));
-    add((await stackFrames(codebase, evidence)).filter(inScope), Math.min(limit, selection.tokens + limit / 4));
+    add(tests, upTo(TEST_SHARE));
+    const forReferences = upTo(REFERENCE_SHARE);
+    addReferences(forReferences);
+    add([...tests, ...named], forReferences);
+    add((await stackFrames(codebase, evidence)).filter(inScope), upTo(FRAME_SHARE));
     await selection.addLikeliest(scope, clues, limit);
   }
   return { shown: selection.show(codebase.secrets), answers };

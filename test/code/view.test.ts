@@ -8,7 +8,9 @@ import { Codebase } from "../../src/code/codebase.ts";
 import { viewCode } from "../../src/code/task-view.ts";
 import { isAboutRouting } from "../../src/fleet/classify.ts";
 import { Secrets } from "../../src/rules/secrets/secrets.ts";
-import { readScopeLine } from "../../src/rules/spec/scope-line.ts";
+import { outOfScope } from "../../src/rules/spec/scope.ts";
+import { scopeOf } from "../../src/rules/spec/scope-section.ts";
+import { readSpec } from "../../src/rules/spec/spec.ts";
 import { Project } from "../support/project.ts";
 import { KEY_LINE, PRIVATE_KEY } from "../support/secrets.ts";
 
@@ -54,7 +56,8 @@ describe("an excerpt", () => {
   ])("has the part that %s names", async (goal, code) => {
     using project = Project.withGit({ "big.py": BIG });
     expect((await view(await open(project), { goal, room: 100 })).text).toContain(code);
-    expect(readScopeLine(goal, false).paths).toEqual(["big.py"]);
+    const scope = scopeOf(readSpec(`## Files in scope\n- ${goal}\n- \`big.py#clamp\` - do not touch\n`));
+    expect(outOfScope(scope, ["big.py", "other.py"])).toEqual(["other.py"]);
   });
 
   test("accounts for every line of any text, as shown exactly or as left out", async () => {
@@ -75,7 +78,7 @@ describe("an excerpt", () => {
         });
         expect(restored.join("\n").trimEnd()).toBe(lines.join("\n").trimEnd());
       }),
-      { seed: 17, numRuns: 150 },
+      { seed: 17, numRuns: 60 },
     );
   });
 

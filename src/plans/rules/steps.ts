@@ -2,7 +2,7 @@
 import { AnchorError } from "../../base/errors.ts";
 import { type Check, commandsOf, readChecks } from "../../rules/spec/checks.ts";
 import { allOf } from "../../rules/spec/shell.ts";
-import { readScopeLine } from "../../rules/spec/scope-line.ts";
+import { allowedBy, readScopeLine } from "../../rules/spec/scope-line.ts";
 import { isBlank } from "../../rules/spec/spec.ts";
 import { isTier, type Tier } from "../../rules/tiers.ts";
 import { isFilledIn, namesPerson, type Plan } from "./plan.ts";
@@ -76,7 +76,7 @@ function pathsIn(plan: Plan, step: Step, cell: string): string[] {
     // A note in brackets would otherwise end the list.
     return cell.replace(/ \([^()/]*\)(?=\s*(?:[,;]|<br))/g, "").split(/<br\s*\/?>|\n/i).flatMap((line) => {
       const { paths, permission } = readScopeLine(line.replace(/^[\s,;]*(?:- )?/, "").replace(/\s{3,}/g, "  "), false);
-      return permission === "forbids" ? paths.map((path) => `!${path}`) : paths;
+      return permission === "forbids" ? paths.map((path) => `!${path}`) : paths.map(allowedBy);
     });
   } catch (error) {
     throw error instanceof AnchorError ? new AnchorError(`${plan.name}:${step.line}: ${error.message}`) : error;

@@ -27,8 +27,8 @@ const PLAIN_PATH = /^(?!n\/a$)(?:\w[\w.-]*\/[\w./*-]*|[\w*][\w-]*\.\w+)(?<![^./]
 const PATH =
   /^(?:\*\*(?=`))?(!?)(?:`([^`]+)`|"([^"]+)"|“([^”]+)”|'([^']+)'|\[`?([^[\]`]+)`?\]\([^()\s]+\)|\*\*([^*/\s][^*]*)\*\*(?=[\s,:;]|$))(?:\*\*)?/;
 const BARE_PATH = /^(?:\{[^{}]*\}|[^\s,;`—])+/;
-/** What follows the file in "a.py:10-90", "a.py#Stack.pop", "a.py#L10-L90" or "a.py::pop". */
-const PART = /:\d+(?:[-–]\d+)?$|(?<=\.\w+)(?:#|::)[^/\s]+$/;
+/** What follows the file in "a.py#Stack.pop", "a.py#L10-L90" or "a.py::pop". */
+const SYMBOL = /(?<=^[^!].*\.\w+)(?:#|::)[^/\s]+$/;
 const JOINER = /^(?:\s*[,;]\s*(?:and\s+)?|\s+(?:and|or|&|\+|->|→|=>)\s+|\s+)/;
 const NOTE_MARK = /^(?:\s*[:—]|\s+(?:[-–#(←[]|\/\/|<-)|\s\s|\t|\.?$)/;
 const LABEL = /^[*_]*([\p{L}' ’-]+?)[*_]*(?::[*_]*\s+|\s+(?=`))/u;
@@ -71,6 +71,11 @@ export function readScopeLine(source: string, isProse: boolean): ScopeLine {
     );
   }
   return { paths: paths.map(entryOf), permission };
+}
+
+/** Allowing `FILE#SYMBOL` allows its file. Forbidding one is a remark on the work, and closes no file. */
+export function allowedBy(entry: string): string {
+  return entry.replace(SYMBOL, "");
 }
 
 /** The paths that open a line of prose, if all that follows them is a note that is set apart. */
@@ -137,11 +142,11 @@ function leadingPaths(text: string): { paths: string[]; note: string; quoted: bo
   return { paths, note, quoted };
 }
 
-/** Undoes markdown's escapes and Windows' separators, drops the part of a file, and checks that the entry can be matched. */
+/** Undoes markdown's escapes and Windows' separators, drops a line number, and checks that the entry can be matched. */
 function entryOf(path: string): string {
   const isEscaped = path.includes("/") || /^\\|\\_\\_/.test(path);
   const unescaped = isEscaped ? path.replace(/\\([_*[\]()!])/g, "$1") : path;
-  const entry = unescaped.replaceAll("\\", "/").trim().replace(PART, "");
+  const entry = unescaped.replaceAll("\\", "/").trim().replace(/:\d+(?:[-–]\d+)?$/, "");
   if (/^!?(?:[a-z]:\/|~\/|\/$|$)/i.test(entry)) {
     throw new AnchorError(`"${path}" is not a path from the project's root.`);
   }

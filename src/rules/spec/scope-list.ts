@@ -1,7 +1,7 @@
 // Reads a list of paths, in which subheadings, labels and nesting change what the lines under them mean.
 import { AnchorError } from "../../base/errors.ts";
 import { type Block, BOLD_LEVEL } from "../../base/markdown.ts";
-import { readScopeLine, startsWithPath } from "./scope-line.ts";
+import { allowedBy, readScopeLine, startsWithPath } from "./scope-line.ts";
 import { forbidsItsPath, limitsPaths, type Permission, permissionOf } from "./scope-words.ts";
 import { atLine, type Spec } from "./spec.ts";
 
@@ -52,7 +52,8 @@ export function listedPaths(spec: Spec, blocks: Block[]): { allows: string[]; fo
             `Cannot tell whether the files under "${parent.text}" may change. Remove that line, or move them out of "Files in scope".`,
           );
         }
-        if (permission !== "mentions") listed[permission].push(...paths);
+        if (permission === "allows") listed.allows.push(...paths.map(allowedBy));
+        if (permission === "forbids") listed.forbids.push(...paths);
         if (line.depth >= 0) parents.push({ depth: line.depth, permission, text: line.text, path: paths[0] });
       });
     }

@@ -4,7 +4,7 @@ import { type Block, readReply } from "../../base/markdown.ts";
 import { readLabel, readSections } from "../../base/sections.ts";
 import { commandsInText } from "../../rules/spec/command.ts";
 import { expandEntry, type Scope, scopeMatcher } from "../../rules/spec/scope.ts";
-import { readScopeLine } from "../../rules/spec/scope-line.ts";
+import { allowedBy, readScopeLine } from "../../rules/spec/scope-line.ts";
 import { isPlaceholder } from "../../rules/spec/spec.ts";
 
 export const MAX_CONTINUATIONS = 2;
@@ -106,7 +106,7 @@ function remainingWorkIn(blocks: Block[]): RemainingWork[] {
     const work = remaining.at(-1)!;
     const text = (isField ? value : block.text).trim();
     if (opens || isNothing(text)) continue;
-    if (/^(?:files|scope)/.test(field)) work.files.push(...readScopeLine(text, false).paths);
+    if (/^(?:files|scope)/.test(field)) work.files.push(...readScopeLine(text, false).paths.map(allowedBy));
     if (field.startsWith("verify")) work.verify ||= commandsInText(`Verify by: ${clipped(text)}`)[0] ?? "";
     if (work.notes.length < MAX_ITEMS) work.notes.push(clipped(block.text));
   }
