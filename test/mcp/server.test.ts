@@ -70,7 +70,10 @@ test.each([
 
   for (const [name, [input, answer]] of Object.entries(EVERY)) {
     // A plan is finished from a clean tree.
-    if (name === "plans_claim") Deno.removeSync(session.project.path("a.txt"));
+    if (name === "plans_claim") {
+      session.project.git("add", "a.txt");
+      session.project.git("commit", "-m", "Greet");
+    }
     if (name in offered) {
       expect(await session.call(name, input)).toEqual({ isError: false, text: expect.stringContaining(answer) });
     } else await expect(session.call(name, input)).rejects.toThrow("not found");
