@@ -62,7 +62,7 @@ export class Checkpoint implements Disposable {
     }
     if (!statOf(this.#file)) this.#adoptCrashed();
     const saved: Partial<Progress> = asObject(parseJson(readIfPresent(this.#file) ?? ""));
-    Object.assign(this.progress, fresh ? { head: saved.head } : saved);
+    Object.assign(this.progress, fresh ? { head: saved.head, reviewed: saved.reviewed } : saved);
   }
 
   /** Version 0.1.0 noted no first path, so a run that crashed before a rename has this name but for the hash at its end. */

@@ -2,11 +2,11 @@
 import { slugFrom } from "../base/slugs.ts";
 import { readSpec } from "../rules/spec/spec.ts";
 import { archivePath, writeArchive } from "./archive.ts";
+import { isUnproven } from "./attempts.ts";
 import type { RoleOptions } from "./context.ts";
 import type { Cause } from "./halt.ts";
 import { readWork, type Work } from "./jobs.ts";
 import { run } from "./run.ts";
-import { isUnproven } from "./step.ts";
 import type { Attempt, Review, RunOptions, RunResult } from "./types.ts";
 
 export interface DelegateOptions extends RoleOptions, Pick<RunOptions, "model"> {

@@ -8,6 +8,7 @@ import { requireTop } from "../task/gate.ts";
 import { startTask } from "../task/start.ts";
 import { saveTask, type Task } from "../task/task.ts";
 import { guardedCheck } from "../task/tree/guarded-check.ts";
+import { attemptUntilPassed } from "./attempts.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { commitStep } from "./commit.ts";
 import type { RunContext } from "./context.ts";
@@ -19,7 +20,6 @@ import { startingTier } from "./executor/routing.ts";
 import { haltOf } from "./halt.ts";
 import type { Job, Work } from "./jobs.ts";
 import { requirePersonsStep } from "./person.ts";
-import { attemptUntilPassed } from "./step.ts";
 import { StepEdits } from "./tree/step-edits.ts";
 import type { StepResult } from "./types.ts";
 

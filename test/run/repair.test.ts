@@ -45,6 +45,13 @@ test.each([
   expect((await s.run("task.md")).code).toBe(0);
 });
 
+test("--fresh does not have the same diff reviewed again", async () => {
+  using s = await scene({ weak: [fix, fix], top: ["## Verdict\nESCALATE", ACCEPT] });
+  await s.run("task.md");
+  s.project.git("checkout", "src");
+  expect([(await s.run("task.md", "--fresh")).code, s.calls()]).toEqual([6, ["weak", "top", "weak"]]);
+});
+
 test("a failed last check gets the repair", async () => {
   using s = await scene({ weak: [fix, mend] }, { files: { "plan.md": plan([FIX_STEP]) } });
   const { code } = await s.run("plan.md", "--verify", "grep -q 'The sum' src/add.mjs || { echo no comment; exit 1; }");

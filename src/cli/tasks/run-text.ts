@@ -4,8 +4,8 @@ import { counted, formatCount, formatUsd } from "../../base/format.ts";
 import { shellQuote } from "../../base/shell.ts";
 import { describeResult } from "../../rules/result.ts";
 import { describeUnchecked } from "../../rules/spec/unchecked.ts";
+import { isUnproven } from "../../run/attempts.ts";
 import { visible } from "../../run/source.ts";
-import { isUnproven } from "../../run/step.ts";
 import type { Attempt, Proposal, RunEvent, RunResult, StepResult } from "../../run/types.ts";
 import { passOn, progress, table } from "../output.ts";
 
