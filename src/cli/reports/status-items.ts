@@ -1,4 +1,4 @@
-// Sorts the ledger's tasks, the runs' records and the plans into what "anchor status" lists. Each thing appears once.
+// Sorts the ledger's tasks, the runs' records and the plans into what "anchor status" lists.
 import { relative } from "node:path";
 import { shellQuote } from "../../base/shell.ts";
 import { placeOf } from "../../plans/rules/lanes.ts";
@@ -55,13 +55,17 @@ export function gatherStatus(
   const haltedRuns = ownRuns.filter(({ status, tasks }) => status !== "passed" && !tasks.some((id) => told.has(id)));
   const stepsOfPassed = new Set(runs.flatMap(({ status, tasks }) => status === "passed" ? tasks : []));
   const passed = listOf(ledger.passed);
+  // A parked plan carries its model's question. A stop is still listed, as it needs a reset of its own.
+  const isParkedQuestion = ({ id, state }: StatusItem): boolean =>
+    state === "blocked" && stuck.some(({ slug, lane }) => lane !== "in-progress" && id.startsWith(`${slug}:`));
+  const waiting = listOf(ledger.needs_person, [
+    ...haltedRuns.map(runItem),
+    ...stuck.map(planItem),
+    ...board?.unreadable.map(unreadableItem) ?? [],
+  ]);
 
   return {
-    needs_person: listOf(ledger.needs_person, [
-      ...haltedRuns.map(runItem),
-      ...stuck.map(planItem),
-      ...board?.unreadable.map(unreadableItem) ?? [],
-    ]),
+    needs_person: { ...waiting, items: waiting.items.filter((item) => !isParkedQuestion(item)) },
     running: listOf(ledger.running, plans.filter(isHeld).map(planItem)),
     escalating: listOf(ledger.escalating),
     review: { items: inReview.map(planItem), more: 0 },

@@ -37,6 +37,7 @@ test("tasks and plans are sorted by what they wait for, each with its next comma
     stop,
     stop,
     { ...low, task_id: "asks", no_verdict: "blocked", evidence: "Round per line,\nor per invoice?" },
+    { task_id: "rounding:0123456789abcdef", no_verdict: "blocked", timestamp: now - 9e5 },
     { ...low, task_id: "session:1", title: "claude in shop", actual_verify_exit: 0, proof: "unproven" },
     { ...low, task_id: "last-week", actual_verify_exit: 0, timestamp: now - 6e5 },
   ];
