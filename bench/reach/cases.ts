@@ -76,7 +76,9 @@ async function caseAt(
 
   // Only the tests are kept of the fix. Its changelog and its docs would give it away.
   await git(root, ["checkout", "-qf", `${commit}^`]);
-  const kept = [...modified, ...added].filter((path) => project.test.test(path) || /^tests\/|test-utils/.test(path));
+  const kept = [...modified, ...added].filter((path) =>
+    project.test.test(path) || /^tests\/|test-utils|__fixtures__/.test(path)
+  );
   await git(root, ["checkout", commit, "--", ...kept]);
   await git(root, ["-c", "user.name=Reach", "-c", "user.email=reach@example.com", "commit", "-qm", "Add the tests"]);
   return { root, goal, command, failure: describeCheck(check), files };
