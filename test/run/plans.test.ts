@@ -24,7 +24,8 @@ test("a goal is planned, executed step by step on each step's route, and reviewe
   expect(s.project.read(DRAFT)).toBe(written);
   expect(s.prompt(0)).toMatch(/Make add work[^]*Prefer tabs[^]*src\/add.mjs[^]*weak · mid/);
   expect(s.prompt(0)).not.toMatch(/127\.0\.0\.1|secret-alias/);
-  expect(s.prompt(2)).not.toContain("a + b");
+  expect(s.prompt(2)).toMatch(/What earlier steps changed[^]*a \+ b/);
+  expect(s.prompt(2)).not.toContain("All tests pass");
   expect(s.prompt(3)).toMatch(
     /Done when[^]*\+add gives the sum[^]*\+export const add[^]*\| Step 2 \| grep -q sum NOTES.md \| 0 \|/,
   );
