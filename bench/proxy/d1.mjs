@@ -2,6 +2,9 @@
 // Usage: node d1.mjs PORT
 import { Miniflare } from "miniflare";
 
+// In memory, or a run would mostly wait for the disk.
+process.env.TMPDIR = "/dev/shm";
+
 // A D1 binding is a client around this fetcher, and the Worker's own binding speaks to it in the same words.
 await new Miniflare({
   modules: true,

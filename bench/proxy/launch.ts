@@ -15,7 +15,10 @@ export async function launch(
   args: string[],
   { port, folder }: { port: number; folder?: Disposable },
 ): Promise<Relay> {
-  const child = spawn(program, args, { stdio: "ignore", env: { PATH: process.env.PATH, NODE_ENV: "production" } });
+  const child = spawn(program, args, {
+    stdio: ["ignore", "ignore", "inherit"],
+    env: { PATH: process.env.PATH, NODE_ENV: "production" },
+  });
   for (let tries = 0; !await isListening(port); tries++) {
     if (tries === 600 || child.exitCode !== null) throw new Error(`${program} did not start.`);
     await sleep(100);

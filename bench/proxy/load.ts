@@ -40,7 +40,7 @@ export async function sendCalls(
           const reply = Buffer.concat(chunks);
           if (response.statusCode === 200 && reply.includes("concerns")) resolve(end - start);
           else reject(new Error(`${url(caller)} answered ${response.statusCode}: ${reply.toString().slice(-300)}`));
-        })).on("error", reject).end(body);
+        })).on("error", (cause) => reject(new Error(`${url(caller)} dropped a call.`, { cause }))).end(body);
     });
 
   const times: number[] = [];
