@@ -34,13 +34,21 @@ export async function sendCalls(
     new Promise((resolve, reject) => {
       const start = performance.now();
       const chunks: Buffer[] = [];
-      request(url(caller), options, (response) =>
-        response.on("data", (chunk) => chunks.push(chunk)).on("end", () => {
-          const end = performance.now();
-          const reply = Buffer.concat(chunks);
-          if (response.statusCode === 200 && reply.includes("concerns")) resolve(end - start);
-          else reject(new Error(`${url(caller)} answered ${response.statusCode}: ${reply.toString().slice(-300)}`));
-        })).on("error", (cause) => reject(new Error(`${url(caller)} dropped a call.`, { cause }))).end(body);
+      const sent = request(url(caller), options, (response) =>
+        response.on("data", (chunk) =>
+          chunks.push(chunk)).on("end", () => {
+            const end = performance.now();
+            const reply = Buffer.concat(chunks);
+            if (response.statusCode === 200 && reply.includes("concerns")) {
+              resolve(end - start);
+            } else reject(new Error(`${url(caller)} answered ${response.statusCode}: ${reply.toString().slice(-300)}`));
+          }));
+      sent.on("error", (cause) => {
+        // A busy workerd may close a kept connection as idle before it has seen the call on it.
+        if (sent.reusedSocket) {
+          resolve(send(caller));
+        } else reject(new Error(`${url(caller)} dropped a call.`, { cause }));
+      }).end(body);
     });
 
   const times: number[] = [];
