@@ -9,7 +9,11 @@ test.each([
   ["no edit", withFooter("Done."), "holds no edit"],
   ["an unchanged file", done(file("src/add.mjs", BROKEN)), "as it was"],
   ["a cut at the server's output cap", { text: fix, finish: "length" }, "cut off"],
-  ["elided code", done(file("src/add.mjs", `${FIXED}// ... rest of the file\n`)), "leaves something out"],
+  [
+    "elided code",
+    done(file("src/add.mjs", "export const add = (a, b) => {\n  // ... rest of the code\n};\n")),
+    "leaves something out",
+  ],
   ["a stray bracket", done(file("src/add.mjs", "export const add = (a, b) => (a + b;\n")), "line 1"],
   [
     "one bad edit among good ones",
