@@ -30,7 +30,7 @@ export const FIX_STEP = ["Fix add", "src/add.mjs", CHECK];
 export const NOTE_STEP = ["Write the notes", "NOTES.md", "grep -q sum NOTES.md"];
 export const notes = done(file("NOTES.md", "add gives the sum\n"));
 
-const isReview = ({ body }) => /^You are the critic/.test(body.messages?.[0].content);
+const isReview = ({ body }) => /^You are the critic/.test(body.messages?.[0]?.content);
 
 const TIERS = { tiny: "small", weak: "mid", peer: "mid", strong: "reasoner", top: "frontier" };
 

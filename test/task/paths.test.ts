@@ -84,8 +84,8 @@ test("the critic is shown what may fool a check", async () => {
   expect(s.prompt(1)).toMatch(/tooling notes of step 1:[^]*src\/add.mjs:1: /);
 });
 
-test("an agent under run is given mythos-core, and a model's reply needs the footer", async () => {
-  using s = await scene({ weak: ["All done.", done()] });
+test("an agent under run is given mythos-core, and the run says when its model wrote no footer", async () => {
+  using s = await scene({ weak: ["All done."] });
   const call = `curl -s $OPENAI_BASE_URL/chat/completions -d '{"model":"executor","messages":[]}' > /dev/null`;
   s.project.write({ "../work": FIXED });
   const { code, result } = await s.run(
@@ -93,10 +93,7 @@ test("an agent under run is given mythos-core, and a model's reply needs the foo
     "--agent",
     `cat > ../prompt; ${copy("work", "src/add.mjs")}; ${call}`,
   );
-  expect([code, result.steps[0].attempts.map(({ failure }) => failure)]).toEqual([0, [
-    expect.stringContaining("footer"),
-    null,
-  ]]);
+  expect([code, result.steps[0].remarks.at(-1)]).toEqual([0, expect.stringContaining("no footer")]);
   expect(s.project.read("../prompt")).toMatch(/SUGGEST-ESCALATE[^]*# Task: Fix add/);
 });
 
