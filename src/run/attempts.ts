@@ -35,6 +35,7 @@ export async function attemptUntilPassed(
     context.emit({ type: "attempt", step: step.step, ...summary });
 
     if (outcome.passed) {
+      step.unproven = result === "unproven";
       step.remarks = [reason, ...warnings].filter(Boolean);
       return;
     }
@@ -51,8 +52,4 @@ function humanReport({ options }: RunContext, { task_id, next, human_report }: T
   writeArchive(path, human_report ?? "");
   const message = `${next.message}\nAfter that, "anchor task reset ${task_id}" lets the models try again.`;
   return new Halt("human-report", message, { humanReport: path });
-}
-
-export function isUnproven({ attempts }: StepResult): boolean {
-  return attempts.at(-1)?.result === "unproven";
 }

@@ -14,6 +14,7 @@ export interface Passed {
   command: string;
   changed: string[];
   remarks?: string[];
+  unproven?: boolean;
   /** The tier of the model whose attempt passed. */
   tier?: string;
 }

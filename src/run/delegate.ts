@@ -2,7 +2,6 @@
 import { slugFrom } from "../base/slugs.ts";
 import { readSpec } from "../rules/spec/spec.ts";
 import { archivePath, writeArchive } from "./archive.ts";
-import { isUnproven } from "./attempts.ts";
 import type { RoleOptions } from "./context.ts";
 import type { Cause } from "./halt.ts";
 import { readWork, type Work } from "./jobs.ts";
@@ -62,7 +61,7 @@ async function summaryOf(ran: RunResult, { client }: RoleOptions): Promise<Deleg
   const failed = halted?.attempts.at(-1)?.failure ? await client.task(halted.task_id) : undefined;
   return {
     passed: cause === null,
-    result: cause ?? (steps.some(isUnproven) ? "unproven" : "passed"),
+    result: cause ?? (steps.some(({ unproven }) => unproven) ? "unproven" : "passed"),
     message,
     changed: steps.flatMap(({ status, changed }) => status.startsWith("passed") ? changed : []),
     attempts: attempts.map(({ model, result, failure }) => ({ model, result, failure })),

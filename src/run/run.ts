@@ -7,7 +7,6 @@ import { commitOf } from "../system/git.ts";
 import { testCommandOf } from "../system/test-command.ts";
 import { requireTop } from "../task/gate.ts";
 import { archivePath, pruneArchive, writeArchive } from "./archive.ts";
-import { isUnproven } from "./attempts.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import { requireCommittable } from "./commit.ts";
 import { RoleContext, type RunContext } from "./context.ts";
@@ -120,7 +119,9 @@ class Run implements RunState {
       cause: halt?.why ?? null,
       exit_code: halt?.exitCode ?? Exit.done,
       message: halt?.message ??
-        `Every step passed its check${results.some(isUnproven) ? ", but not every pass is proven" : ""}.`,
+        `Every step passed its check${
+          results.some(({ unproven }) => unproven) ? ", but not every pass is proven" : ""
+        }.`,
       reset_at: halt?.details.resetAt ?? null,
       human_report: halt?.details.humanReport ?? null,
       file: work ? resolve(work.path) : null,

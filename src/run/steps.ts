@@ -39,7 +39,7 @@ export class Steps {
   }
 
   add({ id, title, command }: Pick<Job, "id" | "title" | "command">): StepResult {
-    const nothingYet = { attempts: [], changed: [], remarks: [], footer: null, patches: [] };
+    const nothingYet = { attempts: [], unproven: false, changed: [], remarks: [], footer: null, patches: [] };
     this.results.push({ step: this.results.length + 1, title, task_id: id, command, status: "not-run", ...nothingYet });
     return this.results.at(-1)!;
   }
@@ -85,8 +85,8 @@ export class Steps {
   }
 
   notePassedEarlier(step: StepResult): void {
-    const { changed, remarks = [] } = this.state.checkpoint.progress.passed[step.task_id]!;
-    Object.assign(step, { status: "passed-earlier", changed, remarks });
+    const { changed, remarks = [], unproven = false } = this.state.checkpoint.progress.passed[step.task_id]!;
+    Object.assign(step, { status: "passed-earlier", changed, remarks, unproven });
   }
 
   /** Has an executor work until the job passes. Otherwise its edits are undone, and this throws. */
@@ -103,8 +103,9 @@ export class Steps {
         { role: "executor", id, title, ...job.budget },
         (task) => attemptUntilPassed(context, { executor, task, step, isRepair }),
       );
-      const { changed, remarks, attempts } = Object.assign(step, { status: "passed", changed: executor.changed });
-      await checkpoint.pass(id, { title, command, changed, remarks, tier: attempts.at(-1)?.tier });
+      Object.assign(step, { status: "passed", changed: executor.changed });
+      const { changed, remarks, unproven, attempts } = step;
+      await checkpoint.pass(id, { title, command, changed, remarks, unproven, tier: attempts.at(-1)?.tier });
       edits.keep();
     } catch (error) {
       edits.undo();

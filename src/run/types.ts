@@ -95,6 +95,8 @@ export interface StepResult {
   /** `undone` is a repair that did not pass. */
   status: "passed" | "passed-earlier" | "not-run" | "undone" | Cause;
   attempts: Attempt[];
+  /** It passed, now or in an earlier run, and its check showed nothing new. */
+  unproven: boolean;
   /** The files that it left changed. */
   changed: string[];
   /** Why a pass is unproven, and what a reviewer should look at: changed tests, and code that may fool a check. */

@@ -26,6 +26,7 @@ test("findings get one repair, which is reviewed and remembered", async () => {
 
   const again = await s.run("task.md");
   expect([again.code, statuses(again.result), s.calls().length]).toEqual([0, ["passed-earlier", "passed-earlier"], 4]);
+  expect(again.result.message).toContain("not every pass is proven");
 });
 
 test.each([

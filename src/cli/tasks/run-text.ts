@@ -4,7 +4,6 @@ import { counted, formatCount, formatUsd } from "../../base/format.ts";
 import { shellQuote } from "../../base/shell.ts";
 import { describeResult } from "../../rules/result.ts";
 import { describeUnchecked } from "../../rules/spec/unchecked.ts";
-import { isUnproven } from "../../run/attempts.ts";
 import { visible } from "../../run/source.ts";
 import type { Attempt, Proposal, RunEvent, RunResult, StepResult } from "../../run/types.ts";
 import { passOn, progress, table } from "../output.ts";
@@ -112,7 +111,7 @@ function hasHalted({ status }: StepResult): boolean {
 
 function stepRow(result: StepResult): string[] {
   const { step, title, changed } = result;
-  const status = isUnproven(result) ? describeResult("unproven") : result.status;
+  const status = result.unproven ? describeResult("unproven") : result.status;
   const name = title.length > MAX_TITLE ? `${title.slice(0, MAX_TITLE - 1).toWellFormed()}…` : title;
   return [`${step}. ${name}`, status, changed.length > 3 ? counted(changed.length, "file") : changed.join(", ")];
 }
