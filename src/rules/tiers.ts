@@ -25,6 +25,11 @@ export function rungOf(tier: Tier): Rung {
   return RUNG_OF_TIER[tier];
 }
 
+/** The highest of these that is a tier. */
+export function highestTier(names: (string | undefined)[]): Tier | undefined {
+  return TIERS.findLast((tier) => names.includes(tier));
+}
+
 /** The tier's height on the ladder, from 0. */
 export function rankOf(tier: Tier): number {
   return RUNGS.indexOf(rungOf(tier));

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { AnchorError, Exit } from "../base/errors.ts";
 import { asObject, parseJson } from "../base/json.ts";
-import { type Tier, TIERS } from "../rules/tiers.ts";
+import { highestTier, type Tier } from "../rules/tiers.ts";
 import { readIfPresent, replaceFile, statOf } from "../system/files.ts";
 import { findRepository } from "../system/root.ts";
 import { predatesFirstTop } from "../system/worktree/first-top.ts";
@@ -89,8 +89,7 @@ export class Checkpoint implements Disposable {
 
   /** The highest tier that did any of the work. */
   get topTier(): Tier | undefined {
-    const passed = Object.values(this.progress.passed);
-    return TIERS.findLast((tier) => passed.some((step) => step.tier === tier));
+    return highestTier(Object.values(this.progress.passed).map(({ tier }) => tier));
   }
 
   update(changes: Partial<Progress>): void {

@@ -6,7 +6,7 @@ import type { ModelRequest } from "../host/chat.ts";
 import { ProxyError } from "../host/client.ts";
 import { withheldFrom } from "../rules/secrets/diff.ts";
 import { taskIdOf } from "../rules/spec/spec.ts";
-import { type Tier, TIERS } from "../rules/tiers.ts";
+import { highestTier, type Tier } from "../rules/tiers.ts";
 import { projectText } from "../system/doctrine.ts";
 import { transcriptPath } from "./archive.ts";
 import { isCutOff, RoleContext, type RoleOptions } from "./context.ts";
@@ -42,7 +42,7 @@ export async function review(options: RoleOptions, submission: Submission): Prom
 export async function reviewIn(context: RoleContext, submission: Submission): Promise<Review> {
   const { roles, endpoints } = await context.options.client.endpoints();
   const hasCritic = Boolean(roles.critic?.length);
-  const tier = submission.tier ?? TIERS.findLast((tier) => endpoints.some((endpoint) => endpoint.tier === tier));
+  const tier = submission.tier ?? highestTier(endpoints.map(({ tier }) => tier));
   if (!hasCritic && !tier) return skipped("The fleet has no model.");
   try {
     return await ask(context, submission, hasCritic ? { model: "critic" } : { model: "executor", tier });
