@@ -6,6 +6,7 @@ import { createApp } from "./proxy/app.ts";
 
 import type { RegistryStore } from "./proxy/services.ts";
 import { fetchTransport } from "./workers/fetch-transport.ts";
+import { sharedTrips } from "./workers/shared-trips.ts";
 import { warmUp } from "./workers/warm-up.ts";
 
 /** An isolate has 128 MB for all of its requests together. */
@@ -38,7 +39,8 @@ function d1Sql(database: D1): Sql {
     const replies = await database.batch(statements.map(([sql, ...values]) => database.prepare(sql).bind(...values)));
     return replies.map(({ results }) => results);
   }
-  return { location: "D1", read: batch, write: batch };
+  const send = sharedTrips(batch);
+  return { location: "D1", read: send, write: send };
 }
 
 function kvRegistry(store: KV): RegistryStore {
