@@ -17,8 +17,7 @@ try {
     "compile",
     "--quiet",
     ...flags,
-    // As bin/anchor gives to `serve`.
-    "--v8-flags=--max-semi-space-size=8,--heap-growing-percent=50",
+    `--v8-flags=${Deno.readTextFileSync("bin/serve.v8-flags").match(/^--.*/gm)!.join(",")}`,
     "--include",
     "dist",
     "--output",

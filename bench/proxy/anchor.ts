@@ -7,7 +7,7 @@ import { CHECKOUT } from "../../test/support/project.ts";
 import { ADMIN_KEY, startProxy } from "../../test/support/proxy.ts";
 import type { Relay } from "./launch.ts";
 import type { Entry } from "./load.ts";
-import { bodyOf, PATHS, type Protocol, type Work } from "./work.ts";
+import { bodiesOf, PATHS, type Protocol, type Work } from "./work.ts";
 import { startWorker } from "./workerd.ts";
 
 const TASKS_OF_A_KIND = 32;
@@ -91,6 +91,6 @@ export function throughAnchor(
     pids,
     headers: AS_ADMIN,
     url: (caller) => `${origin}/t/${task}-${caller % TASKS_OF_A_KIND}${PATHS[protocol]}`,
-    body: bodyOf({ ...work, hasTools }, { protocol, name: `${endpoint ?? "all"}-${work.model}` }),
+    body: bodiesOf({ ...work, hasTools }, { protocol, name: `${endpoint ?? "all"}-${work.model}` }),
   };
 }

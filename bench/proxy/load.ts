@@ -4,7 +4,7 @@ import { Agent, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { percentile } from "../measure.ts";
 import type { Relay } from "./launch.ts";
-import { bodyOf, PATHS, type Work } from "./work.ts";
+import { bodiesOf, PATHS, type Work } from "./work.ts";
 
 const WARM_UP_ROUNDS = 2;
 const ROUNDS = 3;
@@ -13,14 +13,14 @@ export interface Aim {
   /** The URL of the nth caller. */
   url(caller: number): string;
   headers: Record<string, string>;
-  body: Uint8Array;
+  body(caller: number): Uint8Array;
 }
 
 /** One program under one kind of call. `pids` are the processes whose CPU is read, each by itself. */
 export type Entry = Aim & { pids: number[] };
 
 export function through({ origin, pid, headers }: Relay, work: Work): Entry {
-  return { pids: [pid], headers, url: () => origin + PATHS.chat, body: bodyOf(work) };
+  return { pids: [pid], headers, url: () => origin + PATHS.chat, body: bodiesOf(work) };
 }
 
 /** Each call's time to its last byte, in milliseconds. Any reply but a whole and good one fails the run. */
@@ -48,7 +48,7 @@ export async function sendCalls(
         if (sent.reusedSocket) {
           resolve(send(caller));
         } else reject(new Error(`${url(caller)} dropped a call.`, { cause }));
-      }).end(body);
+      }).end(body(caller));
     });
 
   const times: number[] = [];

@@ -5,7 +5,7 @@ import { startProxy } from "../../test/support/proxy.ts";
 import { percentile, printTable } from "../measure.ts";
 import { cpuSeconds, micros, sendCalls } from "../proxy/load.ts";
 import { startUpstream } from "../proxy/relays.ts";
-import { agentWork, PATHS } from "../proxy/work.ts";
+import { agentWork, bodiesOf, growingWork, PATHS } from "../proxy/work.ts";
 
 const CALLS = 300;
 
@@ -29,7 +29,8 @@ export default async function (): Promise<void> {
   const rows = [["CONVERSATION", "A CALL", "DETECTION", "SHARE"]];
   for (const kilobytes of [200, 2000]) {
     const text = JSON.stringify({ model: "whole", messages: agentWork(kilobytes * 1000) });
-    const aim = { headers: {}, url: () => `${anchor.url}/t/task${PATHS.chat}`, body: new TextEncoder().encode(text) };
+    const body = bodiesOf({ model: "whole", turns: growingWork(kilobytes * 1000) });
+    const aim = { headers: {}, url: (caller: number) => `${anchor.url}/t/task-${caller}${PATHS.chat}`, body };
     await sendCalls(aim, { calls: CALLS, concurrency: 16 });
     const before = cpuSeconds(anchor.child.pid);
     await sendCalls(aim, { calls: CALLS, concurrency: 16 });

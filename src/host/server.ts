@@ -28,7 +28,8 @@ export function startServer(
 ): RunningProxy {
   const urlHost = host.includes(":") ? `[${host}]` : host;
   const reach = isLoopbackHost(urlHost) ? "loopback" : "network";
-  const env = (name: string): string | undefined => name === "ANCHOR_ADMIN_KEY" ? adminKey : Deno.env.get(name);
+  const variables = new Map(Object.entries({ ...Deno.env.toObject(), ANCHOR_ADMIN_KEY: adminKey }));
+  const env = (name: string): string | undefined => variables.get(name);
   const proxy = localProxy(place, { transport: undiciTransport(), reach, log, env, isShared });
   try {
     const server = Deno.serve({ hostname: host, port, onListen() {} }, proxy.fetch);

@@ -2,14 +2,16 @@
 // is parsed and written once, where `fetch` takes a trip through the event loop for each.
 import type { Readable, Transform } from "node:stream";
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
-import { free } from "../base/bytes.ts";
+import { joinBytes } from "../base/bytes.ts";
 import { AnchorError } from "../base/errors.ts";
-import { type Exchange, joinBytes, type Transport, type UpstreamHead } from "../proxy/transport.ts";
+import type { Exchange, Transport, UpstreamHead } from "../proxy/transport.ts";
 
-/** Unread bytes past which the upstream is made to wait. */
-const MAX_UNREAD = 128 * 1024;
-/** Above what a socket takes without asking its writer to wait. */
-const LARGE_BODY = 128 * 1024;
+/** A reply up to this size is taken as fast as it comes. */
+const SHORT_REPLY = 128 * 1024;
+/** Unread bytes past which a longer one is made to wait. With more, fast streams fill the old heap with garbage. */
+const MAX_UNREAD = 16 * 1024;
+/** A part of a request that costs more to copy than to write by itself. */
+const LARGE_PART = 128 * 1024;
 /** A stream's last event often comes just before the end of its body. To hang up then would cost the next call a handshake. */
 const LINGER_MS = 1000;
 
@@ -27,21 +29,24 @@ export function undiciTransport(): Transport {
     const exchange = new UndiciExchange();
     headers["accept-encoding"] = "identity";
     const method = body ? "POST" : "GET";
-    const options: Dispatcher.DispatchOptions = { origin, path, method, headers, body };
-    if (body && body.length > LARGE_BODY) {
-      // undici documents an iterable body, which its types leave out.
-      options.body = freedOnceSent(body) as unknown as Readable;
-      headers["content-length"] = String(body.length);
-    }
-    (origin.startsWith("https:") ? hosted : direct).dispatch(options, exchange);
+    if (body) headers["content-length"] = String(body.reduce((length, part) => length + part.length, 0));
+    // undici documents an iterable body, which its types leave out.
+    const bytes = body?.some(isLarge) ? writesOf(body) as unknown as Readable : body && joinBytes(body);
+    (origin.startsWith("https:") ? hosted : direct).dispatch({ origin, path, method, headers, body: bytes }, exchange);
     return exchange;
   };
 }
 
-/** undici would keep the body until the reply ends. It asks an iterator for more only once the socket has drained. */
-function* freedOnceSent(body: Uint8Array<ArrayBuffer>): Generator<Uint8Array> {
-  yield body;
-  free(body);
+function isLarge(part: Uint8Array): boolean {
+  return part.length > LARGE_PART;
+}
+
+/** Each large part, and the others joined between them. It empties the list, which undici keeps until the reply ends. */
+function* writesOf(parts: Uint8Array[]): Generator<Uint8Array> {
+  while (parts.length > 0) {
+    const next = parts.findIndex(isLarge);
+    yield next === 0 ? parts.shift()! : joinBytes(parts.splice(0, next < 0 ? parts.length : next));
+  }
 }
 
 /**
@@ -61,6 +66,7 @@ class UndiciExchange implements Exchange, Dispatcher.DispatchHandler {
   #decompressor: Transform | undefined;
   #unread: Uint8Array[] = [];
   #unreadBytes = 0;
+  #receivedBytes = 0;
   #isComplete = false;
   #error: Error | undefined;
   #wake: (() => void) | undefined;
@@ -77,7 +83,7 @@ class UndiciExchange implements Exchange, Dispatcher.DispatchHandler {
       await new Promise<void>((resolve) => this.#wake = resolve);
     }
     const chunks = this.#unread;
-    const wasPaused = this.#unreadBytes > MAX_UNREAD;
+    const wasPaused = this.#isAhead;
     this.#unread = [];
     this.#unreadBytes = 0;
     if (wasPaused) this.#flow("resume");
@@ -131,8 +137,13 @@ class UndiciExchange implements Exchange, Dispatcher.DispatchHandler {
   #receive(chunk: Uint8Array): void {
     this.#unread.push(chunk);
     this.#unreadBytes += chunk.length;
-    if (this.#unreadBytes > MAX_UNREAD) this.#flow("pause");
+    this.#receivedBytes += chunk.length;
+    if (this.#isAhead) this.#flow("pause");
     this.#notify();
+  }
+
+  get #isAhead(): boolean {
+    return this.#receivedBytes > SHORT_REPLY && this.#unreadBytes > MAX_UNREAD;
   }
 
   #flow(change: "pause" | "resume"): void {

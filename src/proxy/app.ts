@@ -6,6 +6,7 @@ import { hashKey, readCredentials } from "./access.ts";
 import { asRefusal, refusalResponse } from "./errors.ts";
 import { openApi } from "./openapi.ts";
 import { dashboardPages, missingPage, wantsPage } from "./pages/routes.ts";
+import { RecentRequests } from "./recent-requests.ts";
 import { type ApiRoute, route } from "./route.ts";
 import { fitnessRoutes } from "./routes/fitness.ts";
 import { fleetRoutes } from "./routes/fleet.ts";
@@ -43,6 +44,7 @@ export function createApp({ sql, ...runtime }: Runtime): Hono<AppEnv> {
     ...runtime,
     ledger: new Ledger(sql),
     load: new Load(),
+    recent: new RecentRequests(),
     adminKeyHash: adminKey ? hashKey(adminKey) : undefined,
   };
   const app = new Hono<AppEnv>();

@@ -1,3 +1,4 @@
+import { free } from "../base/bytes.ts";
 import { badRequest, Refusal } from "../wire/refusal.ts";
 import { readAll } from "./transport.ts";
 
@@ -38,6 +39,7 @@ async function readDeclared(request: Request, length: number): Promise<Uint8Arra
   for await (const chunk of request.body!) {
     bytes.set(chunk, offset);
     offset += chunk.length;
+    free(chunk);
   }
   return bytes;
 }

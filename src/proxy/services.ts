@@ -4,6 +4,7 @@ import type { Load } from "../fleet/load.ts";
 import type { Registry } from "../fleet/registry.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Sql } from "../ledger/sql.ts";
+import type { RecentRequests } from "./recent-requests.ts";
 import type { Transport } from "./transport.ts";
 
 export interface RegistryStore {
@@ -33,6 +34,7 @@ export interface Runtime {
 export interface Services extends Omit<Runtime, "sql"> {
   ledger: Ledger;
   load: Load;
+  recent: RecentRequests;
   adminKeyHash: string | undefined;
 }
 

@@ -1,13 +1,14 @@
 // How the app reaches model servers. It is an argument because `fetch` costs a promise and a copy for every event
 // of a stream, which is most of a proxy's work; on Deno a faster one is passed in.
+import { joinBytes } from "../base/bytes.ts";
 
 export interface UpstreamRequest {
   origin: string;
   /** With its query. */
   path: string;
   headers: Record<string, string>;
-  /** With none, the request is a GET. The transport may free it. */
-  body: Uint8Array<ArrayBuffer> | undefined;
+  /** In parts, which the transport may take out of the list. With none, the request is a GET. */
+  body: Uint8Array[] | undefined;
 }
 
 export interface UpstreamHead {
@@ -30,16 +31,6 @@ export interface Exchange {
 }
 
 export type Transport = (request: UpstreamRequest) => Exchange;
-
-export function joinBytes(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const joined = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    joined.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return joined;
-}
 
 /** All that `read` gives, or `undefined` as soon as that is more than `limit` bytes. */
 export async function readAll(read: Exchange["read"], limit: number): Promise<Uint8Array<ArrayBuffer> | undefined> {

@@ -1,10 +1,12 @@
 // The upstream transport on Workers.
+import { joinBytes } from "../base/bytes.ts";
 import type { Exchange, Transport } from "../proxy/transport.ts";
 import { batchedReads } from "./batched-reads.ts";
 
 const REACH_TIMEOUT_MS = 2000;
 
-export const fetchTransport: Transport = ({ origin, path, headers, body }) => {
+export const fetchTransport: Transport = ({ origin, path, headers, body: parts }) => {
+  const body = parts && joinBytes(parts);
   const abort = new AbortController();
   let read: Exchange["read"] | undefined;
   const method = body ? "POST" : "GET";

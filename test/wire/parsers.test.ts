@@ -12,7 +12,7 @@ import { REPLIES, sse } from "../support/replies.ts";
 const SEEDED = { seed: 11, numRuns: 300 };
 const protocols = fc.constantFrom(chat, messages, responses);
 const bytesOf = (text) => new TextEncoder().encode(text);
-const textOf = (bytes) => new TextDecoder().decode(bytes);
+const sentText = (parts) => Buffer.concat(parts).toString();
 
 function relay(protocol, bytes, cuts = []) {
   const meter = new Meter();
@@ -123,7 +123,7 @@ test("a body with some fields changed is the JSON of the changed fields", () => 
     fc.property(fields, fields, fc.constantFrom(0, 2), (original, changes, indent) => {
       const body = new RequestBody(bytesOf(JSON.stringify(original, null, indent)));
       const changed = { ...body.fields, ...changes, model: "m" };
-      expect(JSON.stringify(JSON.parse(textOf(body.encode(changed))))).toBe(JSON.stringify(changed));
+      expect(JSON.stringify(JSON.parse(sentText(body.encode(changed))))).toBe(JSON.stringify(changed));
     }),
     SEEDED,
   );
@@ -131,7 +131,7 @@ test("a body with some fields changed is the JSON of the changed fields", () => 
 
 test("a field that is given twice, or with escapes in its name, is sent once", () => {
   const body = new RequestBody(bytesOf('{"max_tokens":9999,"mod\\u0065l":"a","max_tokens":1}'));
-  expect(textOf(body.encode({ ...body.fields, model: "b" }))).toBe('{"max_tokens":1,"model":"b"}');
+  expect(sentText(body.encode({ ...body.fields, model: "b" }))).toBe('{"max_tokens":1,"model":"b"}');
 });
 
 test("any other bytes are refused", () => {
@@ -147,5 +147,5 @@ test("fields that were forgotten come back, with what had been replaced", () => 
   const body = new RequestBody(bytesOf('{"seed":12345678901234567890,"messages":["old"]}'));
   body.replace("messages", ["new"]);
   body.forgetFields();
-  expect(textOf(body.encode({ ...body.fields }))).toBe('{"seed":12345678901234567890,"messages":["new"]}');
+  expect(sentText(body.encode({ ...body.fields }))).toBe('{"seed":12345678901234567890,"messages":["new"]}');
 });

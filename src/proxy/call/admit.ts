@@ -9,7 +9,7 @@ import { SESSION_PREFIX } from "../../rules/session.ts";
 import { isTier, type Tier, TIERS } from "../../rules/tiers.ts";
 import { lastRequest } from "../../wire/prompt.ts";
 import { badRequest } from "../../wire/refusal.ts";
-import { RequestBody } from "../../wire/request-body.ts";
+import type { RequestBody } from "../../wire/request-body.ts";
 import { checkGrant, checkTask, type Credentials, readCredentials, type RequestHeaders } from "../access.ts";
 import { readBody } from "../body.ts";
 import type { AppEnv } from "../services.ts";
@@ -19,6 +19,8 @@ import type { Call } from "./call.ts";
 /** What only dispatch needs. It is kept apart from the call so that a long stream does not hold its prompt. */
 export interface CallRequest {
   body: RequestBody;
+  /** Whose next request is likely to start as this one does. */
+  caller: string;
   headers: RequestHeaders;
   /** With its `?`, or empty. */
   query: string;
@@ -49,7 +51,8 @@ export async function admit(call: Call, { req }: Context<AppEnv>): Promise<CallR
   call.account = admission.grant?.account_id;
   call.isAdmitted = true;
 
-  const body = new RequestBody(await readBody(req.raw, services.maxBodyBytes));
+  const caller = `${call.account} ${call.task}`;
+  const body = services.recent.read(caller, await readBody(req.raw, services.maxBodyBytes));
   const { model, stream, [protocol.turnsField]: turns } = body.fields;
   if (typeof model !== "string" || !isName(model)) {
     throw badRequest("invalid_request", '"model" must name a role, an endpoint or a model. GET /v1/models lists them.');
@@ -74,6 +77,7 @@ export async function admit(call: Call, { req }: Context<AppEnv>): Promise<CallR
   const queryStart = req.url.indexOf("?");
   return {
     body,
+    caller,
     headers,
     query: queryStart < 0 ? "" : req.url.slice(queryStart),
     credentials,

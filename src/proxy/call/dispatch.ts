@@ -45,7 +45,7 @@ export async function dispatch(call: Call, request: CallRequest): Promise<Answer
     const choice = { target, admission, escalated: route.escalated, learnt, omitted: rejections.omittedAt(target) };
     const result = await tryEndpoint(call, request, upstream, choice);
     if (result.kind === "whole" || result.kind === "stream") {
-      request.body.free();
+      services.recent.keep(request.caller, request.body);
       return result;
     }
 

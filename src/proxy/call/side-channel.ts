@@ -25,7 +25,7 @@ export function sideChannel(call: Call, request: CallRequest, endpoint: Endpoint
         origin: address.origin,
         path: url.pathname + url.search,
         headers: address.headers,
-        body: post && new TextEncoder().encode(JSON.stringify(post)),
+        body: post && [new TextEncoder().encode(JSON.stringify(post))],
       });
       let isLate = false;
       const timer = setTimeout(() => {
