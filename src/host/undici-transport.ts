@@ -5,6 +5,7 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { joinBytes } from "../base/bytes.ts";
 import { AnchorError } from "../base/errors.ts";
 import type { Exchange, Transport, UpstreamHead } from "../proxy/transport.ts";
+import { WakeBatches } from "./wake-batches.ts";
 
 /** A reply up to this size is taken as fast as it comes. */
 const SHORT_REPLY = 128 * 1024;
@@ -24,9 +25,10 @@ export function undiciTransport(): Transport {
   const hosted = httpsProxy
     ? new EnvHttpProxyAgent({ ...timeouts, httpProxy: "", httpsProxy: proxyUrl(httpsProxy) })
     : direct;
+  const batches = new WakeBatches();
 
   return ({ origin, path, headers, body }) => {
-    const exchange = new UndiciExchange();
+    const exchange = new UndiciExchange(batches);
     headers["accept-encoding"] = "identity";
     const method = body ? "POST" : "GET";
     if (body) headers["content-length"] = String(body.reduce((length, part) => length + part.length, 0));
@@ -70,6 +72,8 @@ class UndiciExchange implements Exchange, Dispatcher.DispatchHandler {
   #isComplete = false;
   #error: Error | undefined;
   #wake: (() => void) | undefined;
+
+  constructor(readonly batches: WakeBatches) {}
 
   /** undici starts a request only once it has a connection. */
   wasSent(): boolean {
@@ -138,8 +142,10 @@ class UndiciExchange implements Exchange, Dispatcher.DispatchHandler {
     this.#unread.push(chunk);
     this.#unreadBytes += chunk.length;
     this.#receivedBytes += chunk.length;
-    if (this.#isAhead) this.#flow("pause");
-    this.#notify();
+    if (this.#isAhead) {
+      this.#flow("pause");
+      this.#notify();
+    } else if (this.#wake) this.batches.soon(this.#notify);
   }
 
   get #isAhead(): boolean {
@@ -165,8 +171,8 @@ class UndiciExchange implements Exchange, Dispatcher.DispatchHandler {
     this.#notify();
   }
 
-  #notify(): void {
+  readonly #notify = (): void => {
     this.#wake?.();
     this.#wake = undefined;
-  }
+  };
 }

@@ -1,7 +1,8 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import { isObject, type JsonObject, parseJson } from "../base/json.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import type { StreamAdapter, Usage } from "./adapter.ts";
 import { isUsageChunk } from "./chat.ts";
+import { EventParser } from "./event-parser.ts";
 import type { Meter } from "./meter.ts";
 import type { Protocol } from "./protocol.ts";
 
@@ -40,6 +41,7 @@ export class ReplyStream {
   readonly #setup: StreamSetup;
   readonly #decoder = new TextDecoder();
   readonly #parser = createParser({ onEvent: (message) => this.#read(message) });
+  readonly #events = new EventParser();
   #ready = "";
   #last = "";
   #bytes = 0;
@@ -92,7 +94,7 @@ export class ReplyStream {
         : { kind: "broken", reason: "ended the stream before the reply was finished" };
       return;
     }
-    const event = parseJson(data);
+    const event = this.#events.parse(data);
     if (!isObject(event)) {
       this.end = { kind: "broken", reason: "sent an event that is not a JSON object" };
       return;
