@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { endsInRepetition } from "../../src/rules/loops/repetition.ts";
 import { withFooter } from "../support/replies.ts";
-import { fix, plan, scene, spec } from "./support.ts";
+import { fix, handoff, plan, scene, spec } from "./support.ts";
 
 const promptOf = (index) => ({ body }) => body.messages[index].content;
 
@@ -21,6 +21,12 @@ test("an echo of the prompt, with a slip in the file that it may only read, is n
     standing: false,
     failure: expect.any(String),
   });
+});
+
+test("a handoff that follows a copy of the prompt reaches the next context", async () => {
+  using s = await scene({ weak: [promptOf(1), handoff(), fix] });
+  expect((await s.run("task.md")).code).toBe(0);
+  expect(s.prompt(2)).toContain("kept the signature");
 });
 
 test("a recital of the instructions is no edit, and is not quoted back", async () => {

@@ -141,6 +141,7 @@ export class BuiltInExecutor implements Executor {
         if (!this.#apply(view, reading.texts)) return;
         this.#continueFrom(reading.handoff);
         attempt.failure = undefined;
+        attempt.hasCopied = false;
     }
   }
 
