@@ -4,7 +4,7 @@ import { RequestBody } from "../wire/request-body.ts";
 
 /** A shorter request costs less to parse than to keep. */
 const MIN_BYTES = 16 * 1024;
-/** For all callers together. What was parsed from them takes up to twice as much again. */
+/** For all callers together. What was parsed from them takes about twice as much again. */
 const MAX_BYTES = 8 * 2 ** 20;
 
 export class RecentRequests {
