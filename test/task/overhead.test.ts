@@ -1,7 +1,8 @@
 // What keeps judging quick, and that it costs no guarantee. The times are in `npm run bench -- judge`.
-import { chmodSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runProgram } from "../../src/system/program.ts";
+import { storeFolder } from "../../src/task/tree/store.ts";
 import { CHECKOUT } from "../support/project.ts";
 import { checkOn } from "../support/check.ts";
 import { FIXED, repository } from "./support.ts";
@@ -35,6 +36,9 @@ test("verify and a hook do not load Deno's Node layer", async () => {
   ) {
     expect([...loaded]).toEqual(["ext:deno_process"]);
   }
+  // The hook has left the session's first check running, which writes to the project.
+  await expect.poll(() => readdirSync(storeFolder(project.root, "sessions")).join(), { timeout: 30_000 })
+    .toMatch(/\.checked(,|$)/);
 });
 
 test("a ledger that cannot be opened ends the check that was started meanwhile", async () => {
