@@ -8,12 +8,18 @@ export function free(bytes: Uint8Array<ArrayBuffer>): void {
 
 /** How many bytes the two start with alike. */
 export function sharedLength(a: Uint8Array, b: Uint8Array): number {
-  const most = Math.min(a.length, b.length);
-  const [left, right] = [new DataView(a.buffer, a.byteOffset), new DataView(b.buffer, b.byteOffset)];
-  let length = 0;
-  while (length + 4 <= most && left.getInt32(length, true) === right.getInt32(length, true)) length += 4;
-  while (length < most && a[length] === b[length]) length++;
+  const [left, right] = [wordsOf(a), wordsOf(b)];
+  const words = Math.min(left.length, right.length);
+  let word = 0;
+  while (word < words && left[word] === right[word]) word++;
+  let length = word * 8;
+  while (length < a.length && a[length] === b[length]) length++;
   return length;
+}
+
+/** The bytes eight at a time. A view of that kind can start only at a multiple of eight. */
+function wordsOf({ buffer, byteOffset, length }: Uint8Array): BigInt64Array {
+  return byteOffset % 8 === 0 ? new BigInt64Array(buffer, byteOffset, length >> 3) : new BigInt64Array();
 }
 
 export function joinBytes(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {

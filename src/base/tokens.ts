@@ -1,6 +1,7 @@
 // Two ways to count tokens: a rough one that costs microseconds at any size, and a close one that needs a tokenizer.
 
 const SAMPLES = 1024;
+const GOLDEN = 0.6180339887;
 
 const KINDS = [/[aeiouy]/, /[a-z]/, /[A-Z]/, /\d/, / /, /[^]/];
 const SYMBOL = KINDS.length - 1;
@@ -31,6 +32,7 @@ export function roughTokens(texts: readonly string[]): number {
   const stride = Math.max(1, totalLength(texts) / SAMPLES);
   let tokens = 0;
   let sample = 0;
+  let shift = 0;
   let position = 0;
   let offset = 0;
   for (const text of texts) {
@@ -38,7 +40,8 @@ export function roughTokens(texts: readonly string[]): number {
       tokens += tokensAt(text, position - offset);
       sample++;
       // The golden ratio moves each sample within its stride, so that lines of a fixed width cannot fool the count.
-      position = Math.floor((sample + (sample * 0.6180339887) % 1) * stride);
+      shift += shift < 1 - GOLDEN ? GOLDEN : GOLDEN - 1;
+      position = Math.floor((sample + shift) * stride);
     }
     offset += text.length;
   }

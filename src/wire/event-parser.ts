@@ -3,6 +3,8 @@ import { parseJson } from "../base/json.ts";
 
 const TEXT_FIELD =
   /"(?:content|reasoning_content|reasoning|arguments|text|thinking|partial_json)": ?("(?:[^"\\]|\\.)*")/;
+/** A JSON string that holds no escape, and so is its own text. */
+const PLAIN_STRING = /^"[ !#-[\]-\uffff]*"$/;
 /** Stands for the text while its place in the event is looked for. */
 const MARK = "\0";
 /** Learning costs a second parse, so it is tried for only one in this many of the events that do not fit. */
@@ -36,7 +38,8 @@ export class EventParser {
 
 function castIn({ before, after, event, path }: Mould, data: string): Node | undefined {
   if (data.slice(0, before.length) !== before || data.slice(-after.length) !== after) return undefined;
-  const text = parseJson(data.slice(before.length, -after.length));
+  const json = data.slice(before.length, -after.length);
+  const text = PLAIN_STRING.test(json) ? json.slice(1, -1) : parseJson(json);
   return typeof text === "string" ? withText(event, path, text) : undefined;
 }
 

@@ -50,13 +50,13 @@ export function readPrompt(
 
 function collect(value: unknown, prompt: Prompt): void {
   if (typeof value === "string") prompt.texts.push(value);
-  else if (Array.isArray(value)) value.forEach((item) => collect(item, prompt));
+  else if (Array.isArray(value)) { for (const item of value) collect(item, prompt); }
   else if (!isObject(value) || value.type === "redacted_thinking") return;
   else if (MEDIA_TYPES.has(value.type as string)) prompt.overhead += TOKENS_PER_MEDIUM;
   else {
     for (const field in value) {
       const part = value[field];
-      if (JSON_FIELDS.has(field) && typeof part === "object") prompt.texts.push(JSON.stringify(part));
+      if (typeof part === "object" && JSON_FIELDS.has(field)) prompt.texts.push(JSON.stringify(part));
       else if (!UNREAD_FIELDS.has(field)) collect(part, prompt);
     }
   }

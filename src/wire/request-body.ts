@@ -18,13 +18,16 @@ export class RequestBody {
   /** Later requests may share its values, so nothing inside it is ever changed. */
   #parsed: JsonObject | undefined;
   #replaced: JsonObject | undefined;
-  /** Much of it was sent before, and so is likely to be sent again. */
+  /** Much of it was sent before. */
   readonly #isContinuation: boolean;
+  /** It or the caller's last request is a continuation. An agent that has compacted its conversation goes on with that. */
+  readonly #isLikelyToGoOn: boolean;
 
   /** As far as it starts like `earlier`, it takes that one's values and is not read. */
   constructor(bytes: Uint8Array<ArrayBuffer>, earlier?: RequestBody) {
     const shared = earlier ? sharedLength(earlier.#bytes, bytes) : 0;
     this.#isContinuation = shared > bytes.length / 4;
+    this.#isLikelyToGoOn = this.#isContinuation || (earlier !== undefined && earlier.#isContinuation);
     const known = earlier && earlier.#parsed ? membersBefore(earlier.#members, shared) : [];
     this.#bytes = bytes;
     this.#members = findMembers(bytes, known);
@@ -46,10 +49,10 @@ export class RequestBody {
 
   /**
    * For the wait on an endpoint. A parsed conversation that is kept meanwhile is copied by each collection, and then
-   * stays as garbage. The few calls that need it again parse it again. A continuation keeps it for the next request.
+   * stays as garbage. The few calls that need it again parse it again. One that the next request may go on from stays.
    */
   forgetFields(): void {
-    if (!this.#isContinuation) this.#parsed = undefined;
+    if (!this.#isLikelyToGoOn) this.#parsed = undefined;
   }
 
   /** Changes a field for every endpoint that the call may go to. */
