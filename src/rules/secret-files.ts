@@ -17,6 +17,11 @@ const EXAMPLE = /(?:^|[._-])(?:examples?|samples?|templates?|tmpl|dist|defaults|
 /** Code and prose about secrets: ".env.d.ts", ".env.md". */
 const SOURCE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|md)$/;
 
+/** Whether a secret file is one that sets variables. */
+export function isEnvFile(path: string): boolean {
+  return ENV_FILE.test(path.slice(path.lastIndexOf("/") + 1).toLowerCase());
+}
+
 /** Whether a file is a secret by its name. `path` has forward slashes. */
 export function isSecretFile(path: string): boolean {
   const lower = path.toLowerCase();

@@ -24,7 +24,7 @@ export async function secretValuesOf(root: string): Promise<string[]> {
 }
 
 /** Ignored files included. Of a folder that is ignored whole, such as node_modules, only the top is looked at. */
-async function secretFilesIn(root: string): Promise<string[]> {
+export async function secretFilesIn(root: string): Promise<string[]> {
   const listings = await Promise.all(
     [["-co"], ["-oi", "--directory"]].map((flags) => tryGit(root, [...LISTING, ...flags])),
   );
@@ -45,7 +45,7 @@ function namesIn(folder: string): string[] {
 }
 
 /** "" for what is no small, readable file. Reading a pipe, as some password managers make of .env, would block. */
-function smallTextAt(path: string): string {
+export function smallTextAt(path: string): string {
   try {
     const { isFile, size } = Deno.statSync(path);
     return isFile && size <= MAX_FILE_BYTES ? Deno.readTextFileSync(path) : "";

@@ -113,6 +113,9 @@ describe("a check", () => {
     const named = `require("${project.root}/a.cjs")`;
     expect(await refusal(check(`cd ${project.root} && true`))).toContain("its command names the main checkout");
     expect(await refusal(check("node b.cjs", { "b.cjs": named }))).toContain("a.cjs from the main checkout");
+    const imported = { "b.mjs": `import "file://${project.root}/a.cjs";` };
+    expect(await refusal(check("node b.mjs", imported))).toContain("b.mjs names the main checkout");
+    expect((await check("node b.mjs", { "b.mjs": `// Copied from ${project.root}/a.cjs` })).exit).toBe(0);
     const linked = JSON.stringify({ imports: { "#a": `${project.root}/a.cjs` } });
     expect(await refusal(check("true", { "package.json": linked }))).toContain("package.json names the main");
     project.write(setup('mkdir -p node_modules/@app; ln -s "$ANCHOR_MAIN_CHECKOUT" node_modules/@app/a'));
@@ -129,6 +132,26 @@ describe("a check", () => {
     expect(await needs('import("left-pad")')).toBe("node_modules/left-pad");
     expect(await needs('fs.readFileSync(".env")')).toBe(".env");
     expect((await check(`node -e 'require("./core/new")'`)).exit).toBe(1);
+  });
+
+  test("that fails on a variable which only the main checkout's .env sets is cannot check", async () => {
+    const { project, check } = checked({ ".env.test": "LOG_LEVEL=warn\n" });
+    const variables = "\uFEFFexport DATABASE_URL=postgres://db/app\r\nDEBUG=1\r\nLOG_LEVEL=info\r\nAPP_NAME = shop\r\n";
+    project.write({ ".env": variables });
+    vi.stubEnv("APP_NAME", "shop");
+    const failingWith = (text) => check("cat said; false", { said: text });
+    for (const text of ["KeyError: 'DATABASE_URL'", "E   database_url\nE     Field required [type=missing]"]) {
+      expect(await refusal(failingWith(text))).toMatch(/it needs DATABASE_URL from \.env,.*Setup command/);
+    }
+    const others = [
+      "DEBUG LOG_LEVEL APP_NAME database_url",
+      'monkeypatch.setenv("DATABASE_URL", "x")',
+      "env.DATABASE_URL = 1",
+    ];
+    for (const text of others) expect((await failingWith(text)).exit).toBe(1);
+
+    project.write(setup('cp "$ANCHOR_MAIN_CHECKOUT/.env" .'));
+    expect((await failingWith("DATABASE_URL is not a URL")).exit).toBe(1);
   });
 });
 

@@ -23,6 +23,6 @@ export async function checkInWorktree(worktree: OwnWorktree, options: CheckOptio
   const env = worktreeEnvironment(worktree, cwd, environmentWithoutKeys(keepEnv));
   const check = await runCommand(options, { ...env, ANCHOR_LOADED_FILES: log });
   refuseFor(strayImport(worktree, cwd, new Set(Deno.readTextFileSync(log).split("\n"))));
-  if (check.exit !== 0) refuseFor(await whatIsLacking(worktree, cwd, check));
+  if (check.exit !== 0) refuseFor(await whatIsLacking(worktree, cwd, check, env));
   return check;
 }

@@ -10,6 +10,7 @@ import type { CheckResult } from "../run-command.ts";
 import { environmentWithoutKeys } from "../secrets.ts";
 import { venvIn } from "./environment.ts";
 import { SETUP_LINE } from "./installs.ts";
+import { unsetVariable } from "./unset-variables.ts";
 
 /** Cannot find module '../dist/a.js'      Failed to resolve entry for package "@app/core"      ENOENT: …, open '.env' */
 const MISSING_PATH =
@@ -24,15 +25,17 @@ export async function whatIsLacking(
   worktree: OwnWorktree,
   root: string,
   { tail, report }: CheckResult,
+  env: Record<string, string>,
 ): Promise<string | undefined> {
   const output = [tail, ...[...report?.broken ?? [], ...report?.tests ?? []].map(({ message }) => message)].join("\n");
   const namesOf = (pattern: RegExp): string[] =>
     [...new Set(Array.from(output.matchAll(pattern), ([, name]) => name!))].slice(0, MAX_LOOKED_UP);
   const [paths, modules] = [namesOf(MISSING_PATH), namesOf(MISSING_PYTHON_MODULE)];
   const names = [...paths, ...modules.map((module) => module.replaceAll(".", "/"))];
-  const lacking = await ignoredFileFor(worktree, names) ?? await installedModule(worktree, root, modules);
+  const lacking = await ignoredFileFor(worktree, names) ?? await installedModule(worktree, root, modules) ??
+    await unsetVariable(worktree, output, env);
   return lacking && `it needs ${lacking}, which the main checkout has and git does not. ` +
-      `Declare it as a dependency, build it in the check's command, or make it with ${SETUP_LINE}.`;
+      `Declare it as a dependency, build it in the check's command, or make or copy it with ${SETUP_LINE}.`;
 }
 
 /** An ignored file of the main checkout that is not in the worktree, and that one of these names may mean. */

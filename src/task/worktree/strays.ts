@@ -13,6 +13,9 @@ const SETTINGS = [
   ...["pyproject.toml", "*requirements*.txt", "pytest.ini", "tox.ini", "setup.cfg"],
   ...["go.mod", "go.work", "Cargo.toml", "Makefile"],
 ].map((name) => `:(glob)**/${name}`);
+/** Node's hooks see only what CommonJS loads, so the imports of ES modules are read from their source. */
+const MODULES = ["js", "mjs", "jsx", "ts", "mts", "tsx"].map((ending) => `*.${ending}`);
+const IMPORT = /\b(?:from|import\(?)\s*["'`](?:file:\/\/)?\//;
 const OWN_INSTALL = `Have the worktree install the project for itself, with ${SETUP_LINE}.`;
 
 /** What shows before the check is run. */
@@ -20,14 +23,25 @@ export async function strayPath(worktree: OwnWorktree, command: string): Promise
   const { top, mainTop } = worktree;
   const relativeFix = "Write that path from the project's root.";
   if (mentionsOf(mainTop).test(command)) return `its command names the main checkout, ${mainTop}. ${relativeFix}`;
-  const { stdout } = await tryGit(top, ["grep", "-zIF", "-e", mainTop, "--", ...SETTINGS]);
-  const [file] =
-    stdout.split("\n").map((line) => line.split("\0")).find(([, ...text]) =>
-      mentionsOf(mainTop).test(text.join(" "))
-    ) ?? [];
+  const [inSettings, inModules] = await Promise.all([
+    linesNamingMain(worktree, SETTINGS),
+    linesNamingMain(worktree, MODULES),
+  ]);
+  const { file } = inSettings[0] ?? inModules.find(({ text }) => IMPORT.test(text)) ?? {};
   if (file) return `${file} names the main checkout, ${mainTop}. ${relativeFix}`;
   const link = (await linksIn(top)).find((link) => leadsInto(mainTop, link));
   return link && `${link} is a link into the main checkout. Remove it. ${OWN_INSTALL}`;
+}
+
+async function linesNamingMain(
+  { top, mainTop }: OwnWorktree,
+  pathspecs: string[],
+): Promise<{ file: string; text: string }[]> {
+  const { stdout } = await tryGit(top, ["grep", "-zIF", "--untracked", "-e", mainTop, "--", ...pathspecs]);
+  const lines = stdout.split("\n").map((line) => line.split("\0"));
+  return lines.map(([file = "", ...text]) => ({ file, text: text.join(" ") })).filter(({ text }) =>
+    mentionsOf(mainTop).test(text)
+  );
 }
 
 /** The tracked links, and those through which Node could find a package. */
