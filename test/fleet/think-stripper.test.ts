@@ -10,13 +10,9 @@ function strip(pieces, startsInThink = false) {
 test.each([
   ["<think>a</think>\n\nAnswer", "Answer"],
   ["\n<think>\n\n</think>\n\nAnswer", "Answer"],
-  ["One <think>a</think>two<think>b</think>.", "One two."],
-  ["<think>a ``` b</think>One <think>c</think>two", "One two"],
+  ["<think>a ``` b</think>\n<think>c</think> One", "One"],
   ["<think>cut off before the end</thi", ""],
   ["Models open with <think> and go on", "Models open with <think> and go on"],
-  ["Use `<think>` and `</think>`.", "Use `<think>` and `</think>`."],
-  ['```js\ns = "<think>a</think>";\n```\n<think>b</think>End', '```js\ns = "<think>a</think>";\n```\nEnd'],
-  ["A stray ` here\n<think>a</think>End", "A stray ` here\nEnd"],
   ["  indented < 3 <thin", "  indented < 3 <thin"],
   ["a</think>b", "a</think>b"],
 ])("%j shows as %j", (text, shown) => {
@@ -33,15 +29,15 @@ test.each([
 });
 
 test.each([
-  '```js\nconst FENCE = "```";\nconst TAGS = "<think>a</think>";\n```\n',
-  "```md\n```xml\n<think>a</think>\n```\n<think>b</think>\n```\n",
-])("a fence in the file %j does not expose its tags", (file) => {
-  expect(strip([...`${file}<think>c</think>End`])).toBe(`${file}End`);
+  '```js\nconst TAGS = "<think>a</think>";\n```\n',
+  "prompt.txt\n<<<<<<< SEARCH\n<think>\n=======\n<think>a</think>\n>>>>>>> REPLACE\n",
+])("the tags in the file %j stay", (file) => {
+  expect(strip([...`<think>c</think>${file}`])).toBe(file);
 });
 
 test("shows an answer as it arrives", () => {
   const stripper = new ThinkStripper(false);
-  expect(["<think>a</think>", "One", " <", "b>"].map((piece) => stripper.push(piece))).toEqual(["", "One", " ", "<b>"]);
+  expect(["<think>a</think>", "One", " <", "b>"].map((piece) => stripper.push(piece))).toEqual(["", "One", " <", "b>"]);
 });
 
 const FRAGMENTS = ["<think>", "</think>", "<", "</", "think", ">", "<thi", "nk>", "`", "```", "\n", " ", "x", "é"];
@@ -54,6 +50,7 @@ test("the result does not depend on where the text was cut", () => {
       const whole = strip([text], startsInThink);
       expect([strip(pieces, startsInThink), strip([...text], startsInThink)]).toEqual([whole, whole]);
       if (!text.includes("think>")) expect(whole).toBe(text);
+      expect(strip(["<think>a</think>x", ...pieces], startsInThink)).toBe(`x${text}`);
     }),
     { seed: 1, numRuns: 3000 },
   );

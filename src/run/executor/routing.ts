@@ -1,7 +1,7 @@
 // Where a task's calls go, until the ledger says otherwise.
 import type { ModelRequest } from "../../host/chat.ts";
 import type { EndpointList, TaskView } from "../../proxy/api.ts";
-import { rankOf, type Tier } from "../../rules/tiers.ts";
+import { highestTier, rankOf, type Tier } from "../../rules/tiers.ts";
 import type { RunContext } from "../context.ts";
 import { Halt } from "../halt.ts";
 import { endpointFor, type FleetEndpoint, type Suggestion } from "./suggest.ts";
@@ -66,7 +66,7 @@ export function startingTier(
   { endpoints, roles }: EndpointList,
   wanted: Tier | undefined,
 ): Tier | undefined {
-  const [strongest] = endpoints.map(({ tier }) => tier).sort((a, b) => rankOf(b) - rankOf(a));
+  const strongest = highestTier(endpoints.map(({ tier }) => tier));
   if (!wanted) return roles.executor?.length ? undefined : "small";
   if (!strongest || rankOf(strongest) >= rankOf(wanted)) return wanted;
   context.emit({ type: "notice", message: `The fleet has no ${wanted} tier, so this step goes to ${strongest}.` });
