@@ -1,9 +1,9 @@
 // What is not the model's doing is never its failure.
 import { existsSync, rmSync } from "node:fs";
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { done, file, fix as fixReply, scene, spec } from "../run/support.ts";
 import { withFooter } from "../support/replies.ts";
-import { FIXED, repository, suite, SUMS, TESTS, ZERO } from "./support.ts";
+import { BROKEN, FIXED, repository, suite, SUMS, TESTS, ZERO } from "./support.ts";
 
 const fix = { "src/add.mjs": FIXED };
 const noBlame = { passed: false, failure: null };
@@ -42,6 +42,55 @@ test.each([
     "test/dates.test.mjs": suite(["parses dates", "false"]),
   });
   expect(await project.attempt({ "src/add.mjs": source })).toMatchObject({ code: 1, outcome: { standing: true } });
+});
+
+describe("a check that is red with no failing test", () => {
+  const LINT = 'grep -rn "var " src legacy && echo "Lint failed" && exit 1; exit 0';
+  const OLD_FAULT = { "legacy/old.js": "var a;\n" };
+  const checkedBy = (test, files, scripts = {}) =>
+    repository({ check: "npm test" }, {
+      "package.json": JSON.stringify({ scripts: { test, lint: LINT, ...scripts } }),
+      "legacy/new.js": "",
+      ...files,
+    });
+
+  test.each([
+    ["a linter objects to another file", "npm run lint && node --test"],
+    ["a tool refuses to start", "echo Cannot connect to the Docker daemon && false && node --test"],
+  ])("is no failure where %s, as it did before the work", async (_, script) => {
+    using project = checkedBy(script, OLD_FAULT);
+    expect(await project.attempt(fix)).toMatchObject({
+      code: 2,
+      reason: expect.stringContaining("red in this way before the work"),
+      outcome: noBlame,
+    });
+  });
+
+  test("is a failure while the linter objects to the task's own file too", async () => {
+    using project = checkedBy("npm run lint && node --test", { ...OLD_FAULT, "src/add.mjs": `var b;\n${BROKEN}` });
+    expect((await project.attempt({ "src/add.mjs": `var b;\n${FIXED}` })).result).toBe("failed");
+    project.write(fix);
+    expect((await project.verify()).result).toBe("cannot-check");
+  });
+
+  test.each([
+    ["has no tests to reach", "echo Expected 5; false"],
+    ["names a test", "echo 'test/all.test.mjs(1,9): no exported member'; false && node --test"],
+    ["names the task's code", "echo 'app/main.ts(4,2): Add has no property total'; false && node --test"],
+    ["says something new", "cksum < src/add.mjs; false && node --test"],
+  ])("is a failure if it %s", async (_, script) => {
+    using project = checkedBy(script);
+    expect((await project.attempt(fix)).result).toBe("failed");
+  });
+
+  test("after its tests is no failure once the work has added a passing one", async () => {
+    using project = checkedBy("node --test", { ...OLD_FAULT, ...fix }, { posttest: "npm run -s lint" });
+    expect((await project.attempt({ "src/add.mjs": `// Adds.\n${FIXED}` })).result).toBe("failed");
+    project.write({ [TESTS]: suite(SUMS, ZERO, ["sums more", "add(1, 1) === 2"]) });
+    expect((await project.verify()).result).toBe("cannot-check");
+    project.write({ "src/add.mjs": `var b;\n${FIXED}` });
+    expect((await project.verify()).result).toBe("failed");
+  });
 });
 
 test("a test that passed before and fails once gets a rerun", async () => {

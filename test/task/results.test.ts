@@ -1,5 +1,7 @@
 // Each result of an attempt, through the CLI and a real test runner.
 import { expect, test } from "vitest";
+import { fullCommandOf } from "../../src/task/verdict/full-command.ts";
+import { Project } from "../support/project.ts";
 import { BROKEN, FIXED, repository, specFor, suite, SUMS, TESTS, ZERO } from "./support.ts";
 
 const fix = { "src/add.mjs": FIXED };
@@ -72,6 +74,24 @@ test("a check with no report goes by exit codes, says so, and its script may not
   expect((await project.attempt({ "check.mjs": script(-1) })).result).toBe("tests-changed");
   project.write({ ...fix, "check.mjs": script(5) });
   expect(await project.verify()).toMatchObject({ result: "passed", reason: expect.stringContaining("not compared") });
+});
+
+test("nor may a script that the check runs through a package's script", async () => {
+  const files = {
+    "package.json": '{ "scripts": { "test": "npm run unit", "unit": "node check.mjs" } }',
+    "check.mjs": "throw 1;",
+  };
+  using project = repository({ scope: ["check.mjs", "src/"], check: "npm test" }, files);
+  expect((await project.attempt({ "check.mjs": "" })).result).toBe("tests-changed");
+});
+
+test("a command stands for the scripts and recipes that it runs, and no others", () => {
+  const Makefile =
+    "X := 1\r\ntest: lint ## Run all\r\n\t@./check.sh\r\n\ndocs:\n\tsphinx\nlint: test\n\tyarn -s style\n";
+  const scripts = { prestyle: "tsc", style: "eslint . && yarn style", build: "rollup" };
+  using project = new Project({ Makefile, "package.json": JSON.stringify({ scripts }) });
+  const commands = fullCommandOf(project.root, "make -s test").split("; ").filter((line) => !line.startsWith("make"));
+  expect(commands).toEqual(["./check.sh", "yarn -s style", "tsc", "eslint . && yarn style"]);
 });
 
 test("code that may fool a check is shown, even on a pass", async () => {

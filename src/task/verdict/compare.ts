@@ -96,7 +96,7 @@ export function countTests({ tests }: TestReport): Record<TestCase["status"], nu
 }
 
 /** A message without what moves from run to run or with any edit: "a.js:12:5", "line 12", "0x7f3a", "15 ms". */
-function withoutPlaces(message = ""): string {
+export function withoutPlaces(message = ""): string {
   return message.replace(/(?<=\.\w{1,4})(?::\d+)+|\bline \d+|0x[\da-f]+|[\d.]+ ?m?s\b|\/tmp\/\S+/gi, "");
 }
 

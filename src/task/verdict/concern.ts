@@ -1,5 +1,5 @@
-// Whether a test that was red before the work has a part in the task.
-import { basename } from "node:path";
+// Whether what was red before the work has a part in the task.
+import { basename, extname } from "node:path";
 import type { TestCase } from "../reports/report.ts";
 
 /** `mended` are the tests that the work made pass. */
@@ -11,7 +11,7 @@ const CODE_NAME = /\b\w{3,}(?=\(\))|(?<=`)\w{3,}(?=`)/g;
 /** `text` is the task's request and command, and `paths` are its scope and its changes. */
 export function concernOf(text: string, paths: string[]): Concern {
   const subjects = new Set(paths.map(subjectOf));
-  const codeNames = text.match(CODE_NAME)?.map(lettersOf).filter(Boolean) ?? [];
+  const codeNames = codeNamesIn(text);
   const isOfNamedCode = ({ name, file = "" }: TestCase): boolean =>
     codeNames.some((codeName) => lettersOf(`${file} ${name}`).includes(codeName));
   return (test, mended) => {
@@ -22,6 +22,17 @@ export function concernOf(text: string, paths: string[]): Concern {
     return !file || text.includes(basename(file)) || subjects.has(subjectOf(file)) ||
       mended.some((other) => other.file === file);
   };
+}
+
+/** Whether a tool's output has a word for the task's code, as a type error in its caller does. */
+export function mentionsTask(output: string, text: string, paths: string[]): boolean {
+  const words = new Set(output.match(/\w+/g)?.map(lettersOf));
+  const subjects = paths.filter(extname).map(subjectOf).map(lettersOf);
+  return [...codeNamesIn(text), ...subjects].some((name) => name && words.has(name));
+}
+
+function codeNamesIn(text: string): string[] {
+  return text.match(CODE_NAME)?.map(lettersOf).filter(Boolean) ?? [];
 }
 
 /** "test_parser.py", "parser.spec.ts" and "src/parser.rs" are all about "parser". */

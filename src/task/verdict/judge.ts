@@ -1,4 +1,5 @@
 // Runs one check on the work, with the further runs that its verdict needs. Nothing is recorded here.
+import { scopeMatcher } from "../../rules/spec/scope.ts";
 import { commitOf } from "../../system/git.ts";
 import { findRepository } from "../../system/root.ts";
 import { baselineCheck } from "../baseline.ts";
@@ -7,8 +8,10 @@ import { warningSigns } from "../reports/warning-signs.ts";
 import type { Task } from "../task.ts";
 import { type CheckSettings, guardedCheck } from "../tree/guarded-check.ts";
 import { failuresIn, failuresSince } from "./compare.ts";
-import { concernOf } from "./concern.ts";
+import { concernOf, mentionsTask } from "./concern.ts";
+import type { Footprint } from "./obstacle.ts";
 import { diffOf, type FileChange, oldVersions, readChanges, type TestEdit, testEditsIn, textOf } from "./old-tests.ts";
+import { fullCommandOf } from "./full-command.ts";
 import { type Verdict, verdictOn, type WorkDone } from "./verdict.ts";
 
 type JudgedTask = Pick<Task, "root" | "baseline"> & { terms: Pick<Task["terms"], "request" | "scope"> };
@@ -37,7 +40,8 @@ export async function judgeCheck(task: JudgedTask, options: JudgeOptions): Promi
   const run = { ...options, root };
   const before = baseline && baselineCheck(root, baseline, command);
   const changes = await changesOf(task, options);
-  const testEdits = testEditsIn(changes, { command, scope: terms.scope });
+  const fullCommand = fullCommandOf(root, command);
+  const testEdits = testEditsIn(changes, { command: fullCommand, scope: terms.scope });
 
   const first = await guardedCheck(run);
   const isRerun = first.exit !== 0 && !first.timed_out && !first.missing &&
@@ -48,12 +52,11 @@ export async function judgeCheck(task: JudgedTask, options: JudgeOptions): Promi
   const quiet = { ...run, onOutput: undefined, purpose: "with the old tests, on the new code" };
   const old = suspect.length > 0 ? await guardedCheck({ ...quiet, swapped: oldVersions(root, suspect) }) : undefined;
 
-  const concerns = concernOf(`${terms.request}\n${command}`, [...changed, ...terms.scope?.entries ?? []]);
   const verdict = verdictOn({ before, after, isRerun, old }, {
     hasChanges: changed.length > 0,
     isOnlyTests: testEdits.filter(({ kind }) => kind !== "settings").length === changed.length,
     testEdits,
-    concerns,
+    ...partsOf(task, { command, fullCommand, changed }),
     oldFailures: options.oldFailures,
   });
   const edited = testEdits.filter(({ kind }) => kind !== "added");
@@ -68,6 +71,21 @@ export async function judgeCheck(task: JudgedTask, options: JudgeOptions): Promi
     warnings: [...edited.map(describeEdit), ...changes.flatMap(signsIn)],
     hasHarmedTests: edited.length > 0 || hasFewerPasses(before, after),
   };
+}
+
+/** How to tell what has a part in the task. */
+function partsOf(
+  { terms: { request, scope } }: JudgedTask,
+  { command, fullCommand, changed }: { command: string; fullCommand: string; changed: string[] },
+): Pick<WorkDone, "concerns" | "footprint"> {
+  const [text, paths] = [`${request}\n${command}`, [...changed, ...scope?.entries ?? []]];
+  const concerns = concernOf(text, paths);
+  const footprint: Footprint = {
+    command: fullCommand,
+    covers: (file) => !scope || scopeMatcher(scope)(file) || concerns({ name: file, file, status: "failed" }, []),
+    isMentionedIn: (output) => mentionsTask(output, text, paths),
+  };
+  return { concerns, footprint };
 }
 
 async function changesOf({ root, baseline }: JudgedTask, { changed, base }: JudgeOptions): Promise<FileChange[]> {

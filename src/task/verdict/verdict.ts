@@ -4,6 +4,7 @@ import type { Result } from "../../rules/result.ts";
 import type { CheckResult } from "../check.ts";
 import { failuresIn, failuresSince, hasGainedTest, type Loss, lostTests } from "./compare.ts";
 import type { Concern } from "./concern.ts";
+import { type Footprint, isOldObstacle } from "./obstacle.ts";
 import type { TestEdit } from "./old-tests.ts";
 
 export interface Verdict {
@@ -28,11 +29,14 @@ export interface WorkDone {
   isOnlyTests: boolean;
   testEdits: TestEdit[];
   concerns: Concern;
+  /** Without it, whatever keeps a check red is taken for the task's. */
+  footprint?: Footprint;
   /** Whether tests that were already red count against the work. By default, those that it concerns do. */
   oldFailures?: "blamed" | "excused";
 }
 
 const ALLOW = 'If that is meant, add "Allowed test changes: GLOB" to the spec, the step or your message.';
+const FIX_OLD = "Fix that first, or give a check that leaves it out.";
 
 export function verdictOn(runs: Runs, work: WorkDone): Verdict {
   if (runs.after.exit !== 0) return onFailure(runs, work);
@@ -52,12 +56,22 @@ function onFailure({ before, after }: Runs, work: WorkDone): Verdict {
     const reason = after.report ? `, and no other test fails now:\n${names}` : ", so it shows nothing of the work.";
     return { result: "cannot-check", reason: `The check was red before the work${reason}` };
   }
+  const isWhole = !after.timed_out &&
+    losses({ before, after, old: undefined }, work).every(({ fate }) => fate === "failing");
+  if (
+    before && isWhole && work.footprint && work.oldFailures !== "blamed" && isOldObstacle(before, after, work.footprint)
+  ) {
+    return {
+      result: "cannot-check",
+      reason: `The check was red in this way before the work, over no test and no file of the task. ${FIX_OLD}`,
+    };
+  }
   if (!before?.report || !after.report) return { result: "failed", reason: "" };
 
   const { same, broken, other, mended } = failuresSince(before.report, after.report);
   // A person who asks for a failing test gets one.
   const isTestFirst = work.oldFailures === "excused" && work.isOnlyTests && broken.length === 0 && other.length > 0;
-  if (isTestFirst && losses({ before, after, old: undefined }, work).every(({ fate }) => fate === "failing")) {
+  if (isTestFirst && isWhole) {
     const names = listed(other.map(({ name }) => name));
     return {
       result: "cannot-check",
@@ -66,19 +80,16 @@ function onFailure({ before, after }: Runs, work: WorkDone): Verdict {
   }
   if (same.length === 0) return { result: "failed", reason: "" };
   const reason = `Failing in the same way before the work:\n${listed(same.map(({ name }) => name))}`;
-  const isWhole = !after.timed_out &&
-    losses({ before, after, old: undefined }, work).every(({ fate }) => fate === "failing");
   const isExcused = work.oldFailures !== "blamed" && !same.some((test) => work.concerns(test, mended));
   // With nothing mended, the task's own tests may be among those left.
   if (broken.length + other.length > 0 || mended.length === 0 || !isWhole || !isExcused) {
     return { result: "failed", reason };
   }
-  const fix = "Fix those first, or give a check that leaves them out.";
   return {
     result: "cannot-check",
     reason: `The work made ${
       counted(mended.length, "test")
-    } pass and broke none, but the check was red for another reason.\n${reason}\n${fix}`,
+    } pass and broke none, but the check was red for another reason.\n${reason}\n${FIX_OLD}`,
   };
 }
 
