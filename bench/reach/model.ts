@@ -41,7 +41,7 @@ function nextRequests(prompt: string, goal: string, asked: Set<string>): string[
 }
 
 /** Every line that the fix removes or rewrites, and the lines on both sides of each place where it only adds. */
-export function linesOfFix({ path, before, after }: File): number[] {
+function linesOfFix({ path, before, after }: File): number[] {
   const count = before.replace(/\n$/, "").split("\n").length;
   return structuredPatch(path, path, before, after, "", "", { context: 0 }).hunks.flatMap(({ oldStart, oldLines }) =>
     oldLines === 0 ? [oldStart - 1, oldStart] : Array.from({ length: oldLines }, (_, index) => oldStart + index)
@@ -49,7 +49,7 @@ export function linesOfFix({ path, before, after }: File): number[] {
 }
 
 /** Goes by the prompt's own text. A blank line counts as seen if a line next to it is. */
-export function seesFix(prompt: string, file: File): boolean {
+function seesFix(prompt: string, file: File): boolean {
   if (prompt.includes(file.before.trimEnd())) return true;
   const lines = file.before.split("\n");
   const [, , excerpt] = new RegExp(`^${RegExp.escape(file.path)} \\(excerpt\\)\n(\`{3,}).*\n([^]*?)\n\\1$`, "m")

@@ -3,7 +3,7 @@ import { isLoopbackHost } from "../base/loopback.ts";
 import type { KeyHeader } from "./key-header.ts";
 
 /** Stands where a variable's name would, for the credential that `auth: passthrough` forwards. */
-export const CALLERS_KEY = "caller-key";
+const CALLERS_KEY = "caller-key";
 
 export interface ServerAddress {
   base_url: string;

@@ -1,7 +1,7 @@
 // What each model used in an attempt that called more than one. The outcome's own figures are the sums.
 import * as z from "zod";
 
-export const MAX_SHARES = 20;
+const MAX_SHARES = 20;
 
 const name = z.string().max(200);
 /** Far past any real attempt, and small enough that sums stay exact. */

@@ -102,7 +102,7 @@ function readTool({ tool_name, tool_use_id, tool_input, tool_response }: JsonObj
 }
 
 /** What the hook prints. With nothing to say it is silent, which leaves the user's own permission rules in force. */
-export function writeAnswer({ kind }: HookEvent, answer: HookAnswer): string {
+function writeAnswer({ kind }: HookEvent, answer: HookAnswer): string {
   const { denial, isAllowed, feedback, notice, headless } = answer;
   if (kind === "status") return notice ?? "";
   const permissionDecision = denial ? "deny" : isAllowed && "allow";

@@ -91,7 +91,7 @@ class SessionRun {
     const { task: { id, root, file }, options: { command, settings: loud, signal } } = this;
     const spec = file && this.task;
     // Nothing may be printed over the agent's screen.
-    const settings = this.#isInteractive ? { ...loud, onCommand: undefined, onOutput: undefined } : loud;
+    const settings = this.#isInteractive ? { ...loud, onCommand: undefined } : loud;
     const turn = { ...await newTurn(root, spec), isOpen: true };
     const mayOverlap = this.#isInteractive && this.#recipe.runsHooks(this.#args);
 

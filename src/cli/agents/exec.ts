@@ -47,7 +47,8 @@ export default command({
       ? requireCommand(given.terms, options.verify)
       : testCommandOf(given.root);
     const signal = interruption();
-    const settings = { ...checkSettingsOf(options), signal };
+    // Several runs of a suite would bury what Anchor and the agent say. The summary gives the last one's failures.
+    const settings = { ...checkSettingsOf(options), onOutput: undefined, signal };
 
     await using proxy = await proxyForAgents({ ...options, root: projectRoot(root) });
     const isDirect = !await hasFleet(proxy.client);

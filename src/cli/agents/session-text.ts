@@ -4,6 +4,7 @@ import { spendOf } from "../../agents/session/messages.ts";
 import type { SessionEnd } from "../../agents/session/run-session.ts";
 import { counted, listed } from "../../base/format.ts";
 import { describeResult, resultOf } from "../../rules/result.ts";
+import type { Verification } from "../../task/verification.ts";
 import { describeVerification } from "../tasks/attempt.ts";
 
 const UNTRUSTED = "Codex ran none of Anchor's hooks, so its work could be checked only after it had exited. " +
@@ -21,6 +22,7 @@ export function describeSession(
   );
   const isStopUntold = agent.stopped && last?.next?.message !== view.next.message;
   return [
+    last && failedCheckOf(last),
     [describeAgent(agent), spendOf(view)].filter(Boolean).join(" "),
     history.length > (last ? 1 : 0) && `Attempts on ${view.task_id}:\n${listed(history.slice(-10))}`,
     last && describeVerification(last),
@@ -33,6 +35,11 @@ export function describeSession(
     program === "claude" && conversation && `To go on with it: anchor exec -- claude --resume ${conversation}`,
     program === "codex" && !hadHooks && !agent.idle && UNTRUSTED,
   ].filter(Boolean).join("\n");
+}
+
+/** The evidence from the check's command on. The reason before that is given with the result. */
+function failedCheckOf({ check, evidence }: Verification): string | undefined {
+  return check?.exit ? /^\$ [^]*/m.exec(evidence)?.[0] : undefined;
 }
 
 function describeAgent({ exit, calls }: AgentRun): string {

@@ -1,7 +1,7 @@
 // Blanks secrets in text that is stored or sent on: values that are known to be secrets, and whatever has the shape of
 // one.
 
-export const BLANK = "[redacted]";
+const BLANK = "[redacted]";
 const NUMBERED_BLANK = /\[redacted:\d+\]/g;
 
 /** Kept, because even a module that is loaded costs a trip to the loader. */

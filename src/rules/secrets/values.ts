@@ -25,7 +25,7 @@ export function secretsOfVariable(name: string, value: string): string[] {
 }
 
 /** The same for an entry of a secret file, where a value is a secret unless it is plainly a setting. */
-export function secretsOfEntry(name: string, value: string): string[] {
+function secretsOfEntry(name: string, value: string): string[] {
   const isSetting = SETTING_NAME.test(name) || value.length < MIN_UNNAMED_LENGTH || PLAIN_SETTING.test(value);
   const others = isSetting || URL_PASSWORD.test(value) ? [] : linesOf(value).filter(isWorthHiding);
   return [...secretsOfVariable(name, value), ...others];

@@ -128,6 +128,19 @@ test("the model that takes over is not held to the last one's claim that all tes
   expect((await lastTask(project)).history).toEqual(["weak failed", "weak failed", "strong cannot-check"]);
 });
 
+test("a failed session names the failing test once, and prints no more of the check", async () => {
+  using project = sumProject({ "sum.js": sumWith("+") });
+  const { code, stdout, stderr } = await project.anchor([
+    "exec",
+    "--",
+    "sh",
+    "-c",
+    `printf '${sumWith("*")}' > sum.js`,
+  ]);
+  expect([code, stdout.match(/^FAILED .*/gm)]).toEqual([1, [expect.stringContaining("adds")]]);
+  expect(stdout + stderr).not.toContain("duration_ms");
+});
+
 test("any other program is checked when it exits, and a cap that cannot be held is refused", async () => {
   using project = sumProject();
   const fix = ["--", "sh", "-c", `printf '${sumWith("+")}' > sum.js`];
