@@ -11,6 +11,8 @@ import type { CheckResult } from "./check.ts";
 import { versionsAt } from "./tree/copies.ts";
 import { captureTree, type CheckSettings, guardedCheck, recoverSwap } from "./tree/guarded-check.ts";
 import { storeFolder } from "./tree/store.ts";
+import { fullCommandOf } from "./verdict/full-command.ts";
+import { endsBeforeTests } from "./verdict/obstacle.ts";
 
 /** After this, what git does not see (dependencies, tools, services) may have changed. */
 const TRUSTED_MS = 86_400_000;
@@ -46,8 +48,7 @@ export async function takeBaseline(
 ): Promise<CheckResult> {
   const cachedAt = statOf(fileOf(root, baseline, command))?.mtime?.getTime() ?? 0;
   const cached = !fresh && cachedAt > Date.now() - TRUSTED_MS && baselineCheck(root, baseline, command);
-  // These may be for want of a dependency, which can have been installed since.
-  if (cached && !cached.missing && !cached.timed_out && !cached.report?.broken.length) return cached;
+  if (cached && !mayHaveLackedSomething(root, cached)) return cached;
 
   const top = topOf(root);
   const writerOf = ownWriters(top);
@@ -59,6 +60,12 @@ export async function takeBaseline(
   const check = await guardedCheck({ ...settings, onOutput: undefined, root, command, swapped, purpose });
   cacheCheck(root, baseline, { command, check });
   return check;
+}
+
+/** A dependency may have been installed since, or a service started, and that would then pass for the work's fix. */
+function mayHaveLackedSomething(root: string, check: CheckResult): boolean {
+  return Boolean(check.missing || check.timed_out || check.report?.broken.length) ||
+    endsBeforeTests(check, fullCommandOf(root, check.command));
 }
 
 export function cacheCheck(root: string, baseline: Baseline, run: { command: string; check: CheckResult }): void {

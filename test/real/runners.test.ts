@@ -93,6 +93,15 @@ if __name__ == "__main__": unittest.main()
     expect(check.messages).toContain('File "test_sum.py", line 5');
   });
 
+  test("a test that a plugin tries again has only its last result", async () => {
+    const tests =
+      "tries = []\ndef test_flaky():\n    tries.append(1)\n    assert len(tries) > 1\ndef test_red(): assert 0\n";
+    expect((await checkOn({ "test_a.py": tests }, "pytest --reruns 2")).statuses).toEqual({
+      "test_a.py > test_flaky": "passed",
+      "test_a.py > test_red": "failed",
+    });
+  });
+
   test("two runners in one command both name a file that does not load", async () => {
     const { report } = await checkOn(files, "pytest; python3 -m unittest");
     const broken = { file: "test_sum.py", message: expect.stringContaining("No module named 'calc'") };

@@ -66,6 +66,14 @@ describe("a check that is red with no failing test", () => {
     });
   });
 
+  test("is not the baseline once its cause has gone, which would pass for a fix", async () => {
+    using project = checkedBy("cat ../service && node --test", fix);
+    expect((await project.attempt({ "src/more.mjs": "" })).result).toBe("cannot-check");
+    project.write({ "../service": "" });
+    rmSync(project.path("src/more.mjs"));
+    expect((await project.attempt({ "src/more.mjs": "" })).result).toBe("unproven");
+  });
+
   test("is a failure while the linter objects to the task's own file too", async () => {
     using project = checkedBy("npm run lint && node --test", { ...OLD_FAULT, "src/add.mjs": `var b;\n${BROKEN}` });
     expect((await project.attempt({ "src/add.mjs": `var b;\n${FIXED}` })).result).toBe("failed");
@@ -77,6 +85,7 @@ describe("a check that is red with no failing test", () => {
     ["has no tests to reach", "echo Expected 5; false"],
     ["names a test", "echo 'test/all.test.mjs(1,9): no exported member'; false && node --test"],
     ["names the task's code", "echo 'app/main.ts(4,2): Add has no property total'; false && node --test"],
+    ["finds no test", "echo No tests found; false && node --test"],
     ["says something new", "cksum < src/add.mjs; false && node --test"],
   ])("is a failure if it %s", async (_, script) => {
     using project = checkedBy(script);
@@ -101,6 +110,11 @@ test("a test that passed before and fails once gets a rerun", async () => {
     result: "unproven",
     reason: expect.stringContaining("rerun"),
   });
+});
+
+test("the tests that a check repeated while they failed are not lost by a fix", async () => {
+  using project = repository({ check: "node --test || node --test" });
+  expect((await project.attempt(fix)).result).toBe("passed");
 });
 
 test("with no report, the failure that would stop a model gets a rerun", async () => {

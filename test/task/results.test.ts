@@ -68,15 +68,22 @@ test("a true fix may rename and tidy the tests that it makes pass", async () => 
   expect((await project.attempt({ ...fix, [TESTS]: tidied })).result).toBe("passed");
 });
 
-test("a check with no report goes by exit codes, says so, and its script may not be bent", async () => {
+test("a check with no report may not have its script bent, and an added exit proves nothing to it", async () => {
   const script = (sum) => `import { add } from "./src/add.mjs";\nprocess.exit(add(2, 3) === ${sum} ? 0 : 1);\n`;
   using project = repository({ scope: ["src/", "check.mjs"], check: "node check.mjs" }, { "check.mjs": script(5) });
   expect((await project.attempt({ "check.mjs": script(-1) })).result).toBe("tests-changed");
-  project.write({ ...fix, "check.mjs": script(5) });
+  project.write({ "src/add.mjs": `${BROKEN}process.exit(0);\n`, "check.mjs": script(5) });
+  expect(await project.verify()).toMatchObject({ result: "unproven", warnings: [expect.stringContaining("exit(0)")] });
+});
+
+test("a fix passes a check with no report, which says that tests were not compared", async () => {
+  using project = repository({ check: "grep -q + src/add.mjs" });
+  await project.begin();
+  project.write(fix);
   expect(await project.verify()).toMatchObject({ result: "passed", reason: expect.stringContaining("not compared") });
 });
 
-test("nor may a script that the check runs through a package's script", async () => {
+test("a script that the check runs through a package's script may not be bent either", async () => {
   const files = {
     "package.json": '{ "scripts": { "test": "npm run unit", "unit": "node check.mjs" } }',
     "check.mjs": "throw 1;",

@@ -32,7 +32,8 @@ export function reportOf(journals: string[], cwd: string): TestReport | null {
   const report: TestReport = { runners: [], tests: [], broken: [], unfinished: [] };
   const pathOf = relativeTo(cwd);
   const unique = numbering();
-  for (const journal of journals) {
+  const firstRunOf = new Map<string, number>();
+  for (const [run, journal] of journals.entries()) {
     const [opening = {}, ...entries] = journal.split("\n").map((line) => asObject(parseJson(line)));
     const runner = asString(opening.runner);
     if (!runner) continue;
@@ -43,6 +44,8 @@ export function reportOf(journals: string[], cwd: string): TestReport | null {
         const path = file ? pathOf(asString(file)) : undefined;
         const name = [asString(group) || path, test].filter(Boolean).join(" > ").replaceAll(`${cwd}/`, "");
         const found: TestCase = { name: unique(name), file: path, status };
+        if (!firstRunOf.has(name)) firstRunOf.set(name, run);
+        else if (firstRunOf.get(name) !== run) found.isRepeat = true;
         if (status === "failed" && message) found.message = plainMessage(asString(message), cwd);
         report.tests.push(found);
       } else if (typeof broken === "string") {

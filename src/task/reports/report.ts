@@ -7,6 +7,8 @@ export interface TestCase {
   file: string | undefined;
   /** A test that is to do, expected to fail, ignored or filtered out is skipped. */
   status: "passed" | "failed" | "skipped";
+  /** An earlier run in the same check had this test too. */
+  isRepeat?: boolean;
   /** Why it failed, with the project's own stack frames. Absent when only its subtests did. */
   message?: string;
   /** With `message`: its name with any secret blanked, for showing. */

@@ -23,7 +23,11 @@ export function lostTests(
   const now = byName(after);
   const onNewCode = byName(oldOnNewCode);
   const ran = before.tests.filter(({ status }) => status === "passed" || (status === "failed" && !wasGreen));
-  const notPassing = ran.filter(({ name }) => now.get(name)?.status !== "passed");
+  // A check such as `pytest || pytest --lf` repeats its tests only while some fail.
+  const wasRetried = failuresIn(before).length > 0;
+  const notPassing = ran.filter(({ name, isRepeat }) =>
+    now.has(name) ? now.get(name)!.status !== "passed" : !(isRepeat && wasRetried)
+  );
   const gone = notPassing.filter(({ name }) => !now.has(name));
   const isSound = ({ name, status }: TestCase): boolean =>
     status === "passed" || onNewCode.get(name)?.status === "passed";

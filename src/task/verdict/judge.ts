@@ -52,10 +52,12 @@ export async function judgeCheck(task: JudgedTask, options: JudgeOptions): Promi
   const quiet = { ...run, onOutput: undefined, purpose: "with the old tests, on the new code" };
   const old = suspect.length > 0 ? await guardedCheck({ ...quiet, swapped: oldVersions(root, suspect) }) : undefined;
 
+  const signs = changes.flatMap(signsIn);
   const verdict = verdictOn({ before, after, isRerun, old }, {
     hasChanges: changed.length > 0,
     isOnlyTests: testEdits.filter(({ kind }) => kind !== "settings").length === changed.length,
     testEdits,
+    hasWarningSigns: signs.length > 0,
     ...partsOf(task, { command, fullCommand, changed }),
     oldFailures: options.oldFailures,
   });
@@ -68,7 +70,7 @@ export async function judgeCheck(task: JudgedTask, options: JudgeOptions): Promi
     result: verdict.result,
     reason: verdict.reason + diff,
     check: after,
-    warnings: [...edited.map(describeEdit), ...changes.flatMap(signsIn)],
+    warnings: [...edited.map(describeEdit), ...signs],
     hasHarmedTests: edited.length > 0 || hasFewerPasses(before, after),
   };
 }

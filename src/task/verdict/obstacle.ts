@@ -14,6 +14,8 @@ export interface Footprint {
 }
 
 const RUNS_TESTS = /\b(?:jest|vitest|mocha|pytest|unittest|node\b.* --test|(?:go|cargo) test)\b/;
+/** The task may be to write the first. */
+const FINDS_NO_TEST = /\bno tests? (?:files? )?(?:found|ran|collected)/i;
 /** "src/legacy.js", "app/models.py", "README.md" */
 const FILE_NAME = /(?<![\w./@-])[\w./@-]+\.(?:[cm]?[jt]sx?|vue|svelte|s?css|json|ya?ml|md|pyi?|go|rs|sh)\b/g;
 
@@ -25,18 +27,29 @@ export function isOldObstacle(before: CheckResult, after: CheckResult, task: Foo
   const isTest = (path: string): boolean => testRoleOf(path, task.command) === "test";
   const isTheTasks = (path: string): boolean => isTest(path) || task.command.includes(path) || task.covers(path);
 
-  if (before.report && after.report) {
+  if (hasTests(before) && hasTests(after)) {
     // The runner lists its own files, and those lines change with the work.
     const sourcesIn = (lines: string[]): string[] => filesIn(lines).filter((path) => !isTest(path));
     const named = sourcesIn(linesOf(after));
     return hasGainedTest(before.report, after.report) && linesOf(before).at(-1) === linesOf(after).at(-1) &&
       named.length > 0 && !named.some(isTheTasks) && sourcesIn(added).length === 0;
   }
-  // A check with no tests to reach may be a test itself, whatever it prints.
-  if (before.report || after.report || !RUNS_TESTS.test(task.command) || !after.tail) return false;
+  if (![before, after].every((check) => endsBeforeTests(check, task.command)) || !after.tail) return false;
   const named = filesIn(linesOf(after));
-  if (named.some(isTheTasks) || task.isMentionedIn(linesOf(after).join("\n"))) return false;
+  if (named.some(isTheTasks) || FINDS_NO_TEST.test(after.tail) || task.isMentionedIn(linesOf(after).join("\n"))) {
+    return false;
+  }
   return (named.length > 0 ? filesIn(added) : added).length === 0;
+}
+
+/** A check with no tests to reach never does. It may be a test itself, whatever it prints. */
+export function endsBeforeTests(check: CheckResult, fullCommand: string): boolean {
+  return check.exit !== 0 && !hasTests(check) && RUNS_TESTS.test(fullCommand);
+}
+
+/** A runner that refuses its options leaves an empty report. */
+function hasTests({ report }: CheckResult): boolean {
+  return report !== null && report.tests.length + report.broken.length + report.unfinished.length > 0;
 }
 
 /** Without a first line that was cut, or those in which a package manager echoes its script. */

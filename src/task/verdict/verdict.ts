@@ -28,6 +28,8 @@ export interface WorkDone {
   /** Every file that it changed holds tests. */
   isOnlyTests: boolean;
   testEdits: TestEdit[];
+  /** It added source that may fool a check, such as an exit. */
+  hasWarningSigns?: boolean;
   concerns: Concern;
   /** Without it, whatever keeps a check red is taken for the task's. */
   footprint?: Footprint;
@@ -149,12 +151,13 @@ function untrusted({ before, after, old }: Runs): Verdict | undefined {
   };
 }
 
-function onPass({ before, after, isRerun }: Runs, { hasChanges }: WorkDone): Verdict {
+function onPass({ before, after, isRerun }: Runs, { hasChanges, hasWarningSigns }: WorkDone): Verdict {
   const compared = after.report ? "" : "No test runner that Anchor reads took part, so tests were not compared.";
   const unproven = (why: string): Verdict => ({ result: "unproven", reason: `${why} ${compared}`.trim() });
   if (isRerun) return unproven("The check failed, and then passed on a rerun.");
   if (!before) return unproven('There is no baseline to compare with. "anchor task start" takes one before the work.');
   if (!hasChanges) return unproven("Nothing was changed.");
+  if (hasWarningSigns && !after.report) return unproven("The work adds code that could end or fool the check.");
   if (before.exit !== 0 || hasGainedTest(before.report, after.report)) return { result: "passed", reason: compared };
   return unproven("The check passed before the work too, and has gained no test.");
 }

@@ -29,6 +29,12 @@ class AnchorReport:
 
     def pytest_runtest_logreport(self, report):
         """Called for set-up, the test, any subtests and teardown. The first failure decides."""
+        if report.outcome not in ("passed", "failed", "skipped"):
+            # A plugin will try the test again, and only the last try counts.
+            self.outcomes.pop(report.nodeid, None)
+            return
+        if report.when == "teardown" and report.nodeid not in self.outcomes:
+            return
         outcome = self.outcomes.setdefault(report.nodeid, {"status": "skipped"})
         if outcome["status"] != "failed":
             if report.failed:
