@@ -117,6 +117,17 @@ test("the tests that a check repeated while they failed are not lost by a fix", 
   expect((await project.attempt(fix)).result).toBe("passed");
 });
 
+test("a check that chooses its tests anew each time loses none through the work", async () => {
+  const choose =
+    "node --test $(test -e ../ran && echo --test-name-pattern=sums) test/add.test.mjs; s=$?; touch ../ran; exit $s";
+  using project = repository({ check: "sh last.sh --last-failed" }, { "last.sh": choose });
+  expect(await project.attempt(fix)).toMatchObject({
+    code: 2,
+    reason: expect.stringContaining("With --last-failed"),
+    outcome: noBlame,
+  });
+});
+
 test("with no report, the failure that would stop a model gets a rerun", async () => {
   using project = repository({ check: "echo >> ../runs; test $(wc -l < ../runs) = 4" });
   expect((await project.attempt(fix)).result).toBe("failed");

@@ -38,6 +38,8 @@ export interface WorkDone {
 }
 
 const ALLOW = 'If that is meant, add "Allowed test changes: GLOB" to the spec, the step or your message.';
+/** A runner's options that choose tests by the last run, or by what has changed. After `||` they only retry. */
+const CHOOSES_ANEW = /--(?:lf|last-failed|sw|stepwise|testmon|picked|onlyChanged|onlyFailures|changed|changedSince)\b/;
 const FIX_OLD = "Fix that first, or give a check that leaves it out.";
 
 export function verdictOn(runs: Runs, work: WorkDone): Verdict {
@@ -106,6 +108,12 @@ function isNoWorse(before: CheckResult, after: CheckResult, work: WorkDone): boo
 function weakened(runs: Runs, work: WorkDone): Verdict | undefined {
   const lost = losses(runs, work);
   if (lost.length === 0) return undefined;
+  const option = CHOOSES_ANEW.exec(work.footprint?.command.split("||")[0] ?? "")?.[0];
+  if (option) {
+    const reason =
+      `With ${option} the check runs other tests each time, so its runs cannot be compared. Leave that out.`;
+    return { result: "cannot-check", reason };
+  }
   const names = listed(lost.map(({ name, fate }) => `${name}: ${fate}`));
   return { result: "weakened", reason: `The check exits 0, but no longer has all of its tests:\n${names}\n${ALLOW}` };
 }

@@ -29,20 +29,17 @@ class AnchorReport:
 
     def pytest_runtest_logreport(self, report):
         """Called for set-up, the test, any subtests and teardown. The first failure decides."""
+        has_failed = self.outcomes.get(report.nodeid, {}).get("status") == "failed"
         if report.outcome not in ("passed", "failed", "skipped"):
-            # A plugin will try the test again, and only the last try counts.
+            # A plugin will try the test again, and only the last try counts. Some leave the call out instead.
             self.outcomes.pop(report.nodeid, None)
-            return
-        if report.when == "teardown" and report.nodeid not in self.outcomes:
-            return
-        outcome = self.outcomes.setdefault(report.nodeid, {"status": "skipped"})
-        if outcome["status"] != "failed":
-            if report.failed:
-                outcome.update(status="failed", message=describe(report))
-            elif report.when == "call":
-                outcome["status"] = "passed" if report.passed and not hasattr(report, "wasxfail") else "skipped"
+        elif report.failed and not has_failed:
+            self.outcomes[report.nodeid] = {"status": "failed", "message": describe(report)}
+        elif (report.when == "call" or report.when == "setup" and report.skipped) and not has_failed:
+            passed = report.passed and not hasattr(report, "wasxfail")
+            self.outcomes[report.nodeid] = {"status": "passed" if passed else "skipped"}
         # A worker of pytest-xdist that crashed reports one phase, "???".
-        if report.when not in ("setup", "call"):
+        if report.when not in ("setup", "call") and report.nodeid in self.outcomes:
             self.record(report.nodeid, **self.outcomes.pop(report.nodeid))
 
     def pytest_keyboard_interrupt(self, excinfo):
