@@ -12,6 +12,7 @@ import { versionsAt } from "./tree/copies.ts";
 import { captureTree, type CheckSettings, guardedCheck, recoverSwap } from "./tree/guarded-check.ts";
 import { storeFolder } from "./tree/store.ts";
 import { fullCommandOf } from "./verdict/full-command.ts";
+import { oldLack } from "./verdict/lack.ts";
 import { endsBeforeTests } from "./verdict/obstacle.ts";
 
 /** After this, what git does not see (dependencies, tools, services) may have changed. */
@@ -64,8 +65,10 @@ export async function takeBaseline(
 
 /** A dependency may have been installed since, or a service started, and that would then pass for the work's fix. */
 function mayHaveLackedSomething(root: string, check: CheckResult): boolean {
-  return Boolean(check.missing || check.timed_out || check.report?.broken.length) ||
-    endsBeforeTests(check, fullCommandOf(root, check.command));
+  if (check.exit === 0) return false;
+  return Boolean(
+    check.missing || check.timed_out || check.report?.broken.length || oldLack(check, check, () => false),
+  ) || endsBeforeTests(check, fullCommandOf(root, check.command));
 }
 
 export function cacheCheck(root: string, baseline: Baseline, run: { command: string; check: CheckResult }): void {

@@ -44,6 +44,33 @@ test.each([
   expect(await project.attempt({ "src/add.mjs": source })).toMatchObject({ code: 1, outcome: { standing: true } });
 });
 
+describe("what this machine lacks", () => {
+  const importing = (name) => ({ [TESTS]: `import "${name}";\n${suite(SUMS)}` });
+  const refused = (port) => ["saves", `assert.fail("connect ECONNREFUSED 127.0.0.1:${port}")`];
+
+  test.each([
+    ['Install "supertest"', importing("supertest")],
+    ["Start PostgreSQL", { [TESTS]: suite(SUMS, refused(5432)) }],
+  ])("is no failure: %s", async (remedy, files) => {
+    using project = repository({}, files);
+    expect(await project.attempt(fix)).toMatchObject({
+      code: 2,
+      reason: expect.stringContaining(remedy),
+      outcome: noBlame,
+    });
+  });
+
+  test.each([
+    ["a module that the task is to write", importing("rounding"), fix],
+    ["a package that only the work imports", {}, { "src/add.mjs": `import "left-pad";\n${FIXED}` }],
+    ["the server under test", { [TESTS]: suite(SUMS, refused(3000)) }, fix],
+    ["wrong work beside a missing service", { [TESTS]: suite(SUMS, refused(5432)) }, { "src/add.mjs": `${BROKEN}\n` }],
+  ])("does not excuse %s", async (_, files, work) => {
+    using project = repository({ scope: ["src/", "rounding/"] }, files);
+    expect((await project.attempt(work)).result).toBe("failed");
+  });
+});
+
 describe("a check that is red with no failing test", () => {
   const LINT = 'grep -rn "var " src legacy && echo "Lint failed" && exit 1; exit 0';
   const OLD_FAULT = { "legacy/old.js": "var a;\n" };

@@ -31,6 +31,18 @@ export function mentionsTask(output: string, text: string, paths: string[]): boo
   return [...codeNamesIn(text), ...subjects].some((name) => name && words.has(name));
 }
 
+/** Whether the task names a module that it has not yet made. One whose folder the work wrote in is only not installed. */
+export function mayBeToWrite(
+  module: string,
+  text: string,
+  { scope, changed }: { scope: string[]; changed: string[] },
+): boolean {
+  const isNamed = new RegExp(`(?<![\\w-])${RegExp.escape(module)}(?![\\w-])`, "i").test(
+    [text, ...scope, ...changed].join("\n"),
+  );
+  return isNamed && !changed.some((path) => `/${path}`.includes(`/${module}/`));
+}
+
 function codeNamesIn(text: string): string[] {
   return text.match(CODE_NAME)?.map(lettersOf).filter(Boolean) ?? [];
 }

@@ -8,7 +8,7 @@ import { warningSigns } from "../reports/warning-signs.ts";
 import type { Task } from "../task.ts";
 import { type CheckSettings, guardedCheck } from "../tree/guarded-check.ts";
 import { failuresIn, failuresSince } from "./compare.ts";
-import { concernOf, mentionsTask } from "./concern.ts";
+import { concernOf, mayBeToWrite, mentionsTask } from "./concern.ts";
 import type { Footprint } from "./obstacle.ts";
 import { diffOf, type FileChange, oldVersions, readChanges, type TestEdit, testEditsIn, textOf } from "./old-tests.ts";
 import { fullCommandOf } from "./full-command.ts";
@@ -86,6 +86,7 @@ function partsOf(
     command: fullCommand,
     covers: (file) => !scope || scopeMatcher(scope)(file) || concerns({ name: file, file, status: "failed" }, []),
     isMentionedIn: (output) => mentionsTask(output, text, paths),
+    isToWrite: (module) => mayBeToWrite(module, request, { scope: scope?.entries ?? [], changed }),
   };
   return { concerns, footprint };
 }

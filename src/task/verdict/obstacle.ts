@@ -11,6 +11,8 @@ export interface Footprint {
   /** Whether the task names a file, may write it or has changed it. */
   covers(path: string): boolean;
   isMentionedIn(output: string): boolean;
+  /** Whether a module that cannot be found may be the task's to write. */
+  isToWrite(module: string): boolean;
 }
 
 const RUNS_TESTS = /\b(?:jest|vitest|mocha|pytest|unittest|node\b.* --test|(?:go|cargo) test)\b/;

@@ -4,6 +4,7 @@ import type { Result } from "../../rules/result.ts";
 import type { CheckResult } from "../check.ts";
 import { failuresIn, failuresSince, hasGainedTest, type Loss, lostTests } from "./compare.ts";
 import type { Concern } from "./concern.ts";
+import { oldLack } from "./lack.ts";
 import { type Footprint, isOldObstacle } from "./obstacle.ts";
 import type { TestEdit } from "./old-tests.ts";
 
@@ -62,14 +63,8 @@ function onFailure({ before, after }: Runs, work: WorkDone): Verdict {
   }
   const isWhole = !after.timed_out &&
     losses({ before, after, old: undefined }, work).every(({ fate }) => fate === "failing");
-  if (
-    before && isWhole && work.footprint && work.oldFailures !== "blamed" && isOldObstacle(before, after, work.footprint)
-  ) {
-    return {
-      result: "cannot-check",
-      reason: `The check was red in this way before the work, over no test and no file of the task. ${FIX_OLD}`,
-    };
-  }
+  const oldFault = before && isWhole && oldFaultIn(before, after, work);
+  if (oldFault) return { result: "cannot-check", reason: oldFault };
   if (!before?.report || !after.report) return { result: "failed", reason: "" };
 
   const { same, broken, other, mended } = failuresSince(before.report, after.report);
@@ -95,6 +90,16 @@ function onFailure({ before, after }: Runs, work: WorkDone): Verdict {
       counted(mended.length, "test")
     } pass and broke none, but the check was red for another reason.\n${reason}\n${FIX_OLD}`,
   };
+}
+
+/** Why the check could not have passed, whatever the work had been. */
+function oldFaultIn(before: CheckResult, after: CheckResult, { footprint, oldFailures }: WorkDone): string | undefined {
+  if (!footprint || oldFailures === "blamed" || before.exit === 0) return undefined;
+  const remedy = oldLack(before, after, footprint.isToWrite);
+  if (remedy) return `The check fails for want of something on this machine, as it did before the work. ${remedy}.`;
+  if (isOldObstacle(before, after, footprint)) {
+    return `The check was red in this way before the work, over no test and no file of the task. ${FIX_OLD}`;
+  }
 }
 
 /** Whether a red check was red before, with no test lost and none newly failing. */
