@@ -32,6 +32,11 @@ test("an unrelated test that was red from the start is named, and is no failure"
   });
 });
 
+test("nor is an unrelated test file that has never loaded", async () => {
+  using project = repository({}, { "test/dates.test.mjs": 'import "../lib/dates.mjs";' });
+  expect(await project.attempt(fix)).toMatchObject({ code: 2, outcome: noBlame });
+});
+
 test.each([
   ["nothing is mended", "export const add = (a, b) => a * b;\n"],
   ["only some of the file's tests are", "export const add = (a, b) => a === 2 ? 5 : a - b;\n"],

@@ -44,12 +44,17 @@ export function lostTests(
 function lostFiles(before: TestReport, after: TestReport, wasGreen: boolean): Loss[] {
   const wasBroken = new Set(before.broken.map(({ file }) => file));
   const emptied = wasGreen || wasBroken.size === 0 ? [] : [...wasBroken].filter(isEmptied(before, after));
-  const broken = after.broken.map(({ file }) => file).filter((file) => !wasBroken.has(file));
+  const isBroken = new Set(after.broken.map(({ file }) => file));
+  const broken = [...isBroken.difference(wasBroken)];
   // An old sign is the project's habit, unless it is all that the baseline was red for.
   const habits = wasGreen || failuresIn(before).length > 0 ? before.unfinished : [];
   const cutShort = after.unfinished.filter((sign) => !habits.includes(sign));
   return [
-    ...emptied.map((file) => ({ name: file, file, fate: "did not load before, and now runs no test" })),
+    ...emptied.map((file) => ({
+      name: file,
+      file,
+      fate: isBroken.has(file) ? "failing" : "did not load before, and now runs no test",
+    })),
     ...broken.map((file) => ({ name: file, file, fate: "does not load" })),
     ...cutShort.map((name) => ({ name, file: undefined, fate: "ended early" })),
   ];

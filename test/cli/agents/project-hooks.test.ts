@@ -48,6 +48,13 @@ test("a test that was already red fails only a turn that says it passes", async 
   expect((await lastTask(project)).history).toEqual(["own-model cannot-check", "own-model failed"]);
 });
 
+test("a test file that did not load before fails no turn that leaves it so", async () => {
+  using project = sumProject({ ...FAST, "sum.js": sumWith("+"), "old.test.js": 'require("./gone.js");' });
+  const agent = await startSession(project, "Add a greeting");
+  await agent.write({ "hello.js": "exports.hello = 1;\n" });
+  expect(await agent.stop("Added it.")).toEqual({ systemMessage: expect.stringContaining("red before") });
+});
+
 test("a red test that the person asked for is no failure, until the model says that it passes", async () => {
   using project = sumProject({ ...FAST, "sum.js": sumWith("+") });
   const agent = await startSession(project, "Write a failing test for rounding");
