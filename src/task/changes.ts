@@ -26,6 +26,9 @@ export interface Changes {
   untracked: Set<string>;
 }
 
+/** What Python, an open editor or a file browser leaves behind. It is nobody's work, even where git does not ignore it. */
+const LITTER = /(?:^|\/)(?:__pycache__\/[^/]+\.pyc|\.DS_Store|Thumbs\.db|\.[^/]+\.sw[m-p]|\.#[^/]+|#[^/]+#|[^/]+~)$/;
+
 interface Status {
   head: string | null;
   dirty: string[];
@@ -103,6 +106,7 @@ async function readStatus(top: string): Promise<Status> {
     }
     if (fields[0] === "#") continue;
     const path = fields.slice(fields[0] === "?" ? 1 : fields[0] === "u" ? 10 : 8).join(" ").replace(/\/$/, "");
+    if (fields[0] === "?" && LITTER.test(path)) continue;
     // A submodule whose files changed, and not its commit: "S.M.", "S..U".
     if (/^1 \.M S\./.test(record)) {
       const inner = await readStatus(join(top, path));

@@ -197,6 +197,15 @@ test("what a person saves while the check runs stays, and is not the model's", a
   expect([project.read("README.md"), (await project.verify()).code]).toEqual(["Mine.\n", 0]);
 });
 
+test("bytecode and an editor's own files are no breach of the scope, though git does not ignore them", async () => {
+  using project = repository({ scope: ["src/add.mjs"] });
+  const litter = ["lib/__pycache__/a.cpython-311.pyc", ".DS_Store", ".README.md.swp", "#README.md#", "README.md~"];
+  const work = { ...fix, ...Object.fromEntries(litter.map((path) => [path, ""])) };
+  expect(await project.attempt(work)).toMatchObject({ result: "passed", gate: { changed: ["src/add.mjs"] } });
+  project.write({ "lib/__pycache__/a.py": "" });
+  expect((await project.verify()).gate.out_of_scope).toEqual(["lib/__pycache__/a.py"]);
+});
+
 test("a plan that a worker moves meanwhile is not the executor's write, but an edit of it is", async () => {
   using project = repository({}, { ".plans/features/other.md": "# Plan: Other\n" });
   await project.begin();
