@@ -54,13 +54,13 @@ describe("what this machine lacks", () => {
   const refused = (port) => ["saves", `assert.fail("connect ECONNREFUSED 127.0.0.1:${port}")`];
 
   test.each([
-    ['Install "supertest"', importing("supertest")],
-    ["Start PostgreSQL", { [TESTS]: suite(SUMS, refused(5432)) }],
-  ])("is no failure: %s", async (remedy, files) => {
+    ['"supertest" cannot be imported', importing("supertest")],
+    ["PostgreSQL refuses", { [TESTS]: suite(SUMS, refused(5432)) }],
+  ])("is no failure: %s", async (cause, files) => {
     using project = repository({}, files);
     expect(await project.attempt(fix)).toMatchObject({
       code: 2,
-      reason: expect.stringContaining(remedy),
+      reason: expect.stringContaining(cause),
       outcome: noBlame,
     });
   });

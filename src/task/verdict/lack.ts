@@ -14,7 +14,7 @@ const MISSING_PACKAGES = [
 const SERVICES = { 3306: "MySQL", 5432: "PostgreSQL", 5672: "RabbitMQ", 6379: "Redis", 27017: "MongoDB" };
 const REFUSED = /ECONNREFUSED|connection refused/i;
 
-/** What to do about the lack that explains each failure, if the baseline had it too. */
+/** The lack that explains each failure, and what to do about it, if the baseline had it too. */
 export function oldLack(
   before: CheckResult,
   after: CheckResult,
@@ -22,9 +22,11 @@ export function oldLack(
 ): string | undefined {
   const lacksIn = (message: string): string[] => [
     ...MISSING_PACKAGES.flatMap((pattern) => Array.from(message.matchAll(pattern), ([, name]) => name!))
-      .filter((name) => !isToWrite(name)).map((name) => `Install "${name}"`),
+      .filter((name) => !isToWrite(name)).map((name) =>
+        `"${name}" cannot be imported. Install it, or correct the command.`
+      ),
     ...Object.entries(SERVICES).filter(([port]) => REFUSED.test(message) && new RegExp(`\\b${port}\\b`).test(message))
-      .map(([, service]) => `Start ${service}`),
+      .map(([, service]) => `${service} refuses the connection. Start it.`),
   ];
   const old = new Set(messagesOf(before).flatMap(lacksIn));
   const lacks = messagesOf(after).map((message) => lacksIn(message).find((lack) => old.has(lack)));

@@ -95,8 +95,8 @@ function onFailure({ before, after }: Runs, work: WorkDone): Verdict {
 /** Why the check could not have passed, whatever the work had been. */
 function oldFaultIn(before: CheckResult, after: CheckResult, { footprint, oldFailures }: WorkDone): string | undefined {
   if (!footprint || oldFailures === "blamed" || before.exit === 0) return undefined;
-  const remedy = oldLack(before, after, footprint.isToWrite);
-  if (remedy) return `The check fails for want of something on this machine, as it did before the work. ${remedy}.`;
+  const lack = oldLack(before, after, footprint.isToWrite);
+  if (lack) return `The check fails as it did before the work, because ${lack}`;
   if (isOldObstacle(before, after, footprint)) {
     return `The check was red in this way before the work, over no test and no file of the task. ${FIX_OLD}`;
   }
