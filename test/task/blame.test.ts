@@ -32,6 +32,13 @@ test("an unrelated test that was red from the start is named, and is no failure"
   });
 });
 
+test("nor is one whose message changes from run to run", async () => {
+  const says = "`${new Date().toISOString()} ${Date.now()} localhost:${process.pid} ${require('crypto').randomUUID()}`";
+  const red = `require("node:test")("syncs", () => { throw new Error(${says}); });`;
+  using project = repository({}, { "test/sync.test.cjs": red });
+  expect(await project.attempt(fix)).toMatchObject({ code: 2, outcome: noBlame });
+});
+
 test("nor is an unrelated test file that has never loaded", async () => {
   using project = repository({}, { "test/dates.test.mjs": 'import "../lib/dates.mjs";' });
   expect(await project.attempt(fix)).toMatchObject({ code: 2, outcome: noBlame });

@@ -1,6 +1,7 @@
 // One tool call with its result: whether two are the same, and whether one failed, waited or passed.
 // Every request is read, and nearly none loops, so all that costs time is worked out only when it is asked for.
 import { asString, isObject, parseJson } from "../../base/json.ts";
+import { withoutVolatile } from "../volatile.ts";
 
 /** Arguments that label a call or bound its wait, and do not change what it does. */
 const LABELS = new Set(["description", "justification", "task_progress", "timeout", "timeout_ms", "yield_time_ms"]);
@@ -8,19 +9,6 @@ const LABELS = new Set(["description", "justification", "task_progress", "timeou
 const MAX_COMMAND_CHARACTERS = 1000;
 /** Arguments that nest deeper are taken to differ. */
 const MAX_DEPTH = 64;
-
-/** What differs between two runs of one command. Other digits stay: "3 failed" and "2 failed" differ. */
-const VOLATILE = new RegExp(
-  [
-    /(?<![\w.])\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?)\b/, // 12ms, 0.31 seconds
-    /(?:duration|wall_time)\w*"?:? ?[\d.]+/, // duration_ms: 41.7
-    /\d\d[:_]\d\d[:_]\d\d(?:[._,]\d+)?/, // 14:02:59.120
-    /(?:Chunk ID|chunk_id|[Oo]riginal.token.count|pid|seed|node)"?[:= ] ?"?[\da-f]+\b/, // Chunk ID: 4f2a1c, (node:4121)
-    /0x[\da-f]{6,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/, // an address, a UUID
-    /\/tmp\/[\w.-]+(?:\/pytest-\d+)?/, // /tmp/tmpk2x9
-  ].map(({ source }) => source).join("|"),
-  "g",
-);
 
 /** What Claude Code and OpenCode leave of an old result, to save room. */
 const CLEARED = "[Old tool result content cleared]";
@@ -124,7 +112,7 @@ export class ToolUse {
 }
 
 function isSameLine(a: string, b: string): boolean {
-  return a === b || a.replace(VOLATILE, "") === b.replace(VOLATILE, "");
+  return a === b || withoutVolatile(a) === withoutVolatile(b);
 }
 
 /** In a list, a field such as `description` is content and no label. */

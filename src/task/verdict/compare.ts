@@ -1,4 +1,5 @@
 // Compares test reports by name. Everything here is pure.
+import { withoutVolatile } from "../../rules/volatile.ts";
 import type { TestCase, TestReport } from "../reports/report.ts";
 import { testRoleOf } from "../reports/test-files.ts";
 
@@ -104,9 +105,12 @@ export function countTests({ tests }: TestReport): Record<TestCase["status"], nu
   return counts;
 }
 
-/** A message without what moves from run to run or with any edit: "a.js:12:5", "line 12", "0x7f3a", "15 ms". */
+/** A message without what moves from run to run or with any edit: "a.js:12:5", "line 12", a port, a date, a timestamp. */
 export function withoutPlaces(message = ""): string {
-  return message.replace(/(?<=\.\w{1,4})(?::\d+)+|\bline \d+|0x[\da-f]+|[\d.]+ ?m?s\b|\/tmp\/\S+/gi, "");
+  return withoutVolatile(message).replace(
+    /(?<=\.\w{1,4}|localhost)(?::\d+)+|\bline \d+|\d{4}-\d\d-\d\d|\b1\d{9,12}\b/gi,
+    "",
+  );
 }
 
 function newPasses(before: TestReport, after: TestReport | null): number {

@@ -80,9 +80,11 @@ function onFailure({ before, after }: Runs, work: WorkDone): Verdict {
   if (same.length === 0) return { result: "failed", reason: "" };
   const reason = `Failing in the same way before the work:\n${listed(same.map(({ name }) => name))}`;
   const isExcused = work.oldFailures !== "blamed" && !same.some((test) => work.concerns(test, mended));
-  // With nothing mended, the task's own tests may be among those left.
-  if (broken.length + other.length > 0 || mended.length === 0 || !isWhole || !isExcused) {
-    return { result: "failed", reason };
+  if (broken.length + other.length > 0 || !isWhole || !isExcused) return { result: "failed", reason };
+  if (mended.length === 0) {
+    const why =
+      "The work made no test pass, so these are taken for the task's. If they are not, the check must leave them out.";
+    return { result: "failed", reason: `${reason}\n${why}` };
   }
   return {
     result: "cannot-check",
