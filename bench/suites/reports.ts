@@ -1,7 +1,8 @@
-// The report, the dashboard and the import, through the built CLI and its server, on ledgers of three sizes.
+// The report, the dashboard and the import, through the built CLI and its server, on ledgers of three sizes, and
+// on workerd for one of them.
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatCount } from "../../src/base/format.ts";
-import { startProxy } from "../../test/support/proxy.ts";
+import { ADMIN_KEY, startProxy } from "../../test/support/proxy.ts";
 import { jsonl, SAMPLE_CALLS, SAMPLE_FLEET, sampleOutcomes } from "../../test/support/sample-ledger.ts";
 import { medianMs, ms, printTable, ratio } from "../measure.ts";
 
@@ -24,17 +25,23 @@ type Figures = Record<string, { value: number; text: string }>;
 export default async function (): Promise<void> {
   const results: Figures[] = [];
   for (const ledger of LEDGERS) results.push(await measure(ledger));
+  const onWorkerd = await measure(LEDGERS[1]!, "workers");
   const rows = Object.keys(results[0]).map((name) => [
     name,
     ...results.map((figures) => figures[name].text),
     ratio(results.at(-1)![name].value / results[0][name].value),
+    onWorkerd[name].text,
   ]);
   const sizes = LEDGERS.map(({ count, days }) => `${formatCount(count)} in ${days} days`);
-  printTable("Reports, by the outcomes in the ledger", [["", ...sizes, "largest / smallest"], ...rows]);
+  printTable("Reports, by the outcomes in the ledger", [
+    ["", ...sizes, "largest / smallest", "the second on workerd"],
+    ...rows,
+  ]);
 }
 
-async function measure({ count, days }: { count: number; days: number }): Promise<Figures> {
-  await using proxy = await startProxy("deno", { endpoints: SAMPLE_FLEET });
+async function measure({ count, days }: { count: number; days: number }, runtime = "deno"): Promise<Figures> {
+  await using proxy = await startProxy(runtime, { endpoints: SAMPLE_FLEET });
+  if (runtime === "workers") Object.assign(proxy.project.env, { ANCHOR_URL: proxy.url, ANCHOR_KEY: ADMIN_KEY });
   await writeOutcomes(proxy.project.path("in.jsonl"), count, days);
 
   const figures: Figures = {};
@@ -72,7 +79,7 @@ async function writeOutcomes(path: string, count: number, days: number): Promise
   await Deno.writeTextFile(path, ReadableStream.from(pages()));
 }
 
-/** Runs a command on the project's own ledger, and samples its resident memory as it goes. */
+/** Runs a command in the project, and samples its resident memory as it goes. */
 async function watch({ project }: Proxy, args: string[]): Promise<{ elapsed: number; megabytes: number }> {
   const start = performance.now();
   const { child, done } = project.start(args);
