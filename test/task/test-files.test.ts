@@ -5,8 +5,13 @@ import { warningSigns } from "../../src/task/reports/warning-signs.ts";
 test.each([
   ["test", "test/sum.js src/sum.spec.tsx a/sum_test.go test_sum.py a/testdata/x.json a/__snapshots__/x.snap check.mjs"],
   ["settings", "a/conftest.py jest.config.js .mocharc.yml .npmrc pytest.py .cargo/config.toml node_modules/.bin/jest"],
+  ["test", "Shop.Api.Tests/Cart.cs app/src/androidTest/CartTest.kt"],
+  ["settings", "ava.config.mjs .rspec phpunit.xml.dist bunfig.toml"],
   ["mixed", "package.json a/pyproject.toml Cargo.toml Makefile src/lib.rs go.mod"],
-  [undefined, "src/latest.js src/contest/a.py src/rules/spec/scope.ts app.js lib/check.mjs src/pytest.py README.md"],
+  [
+    undefined,
+    "src/latest.js src/contest/a.py src/rules/spec/scope.ts app.js lib/check.mjs src/pytest.py README.md Latest.java",
+  ],
 ])("knows %s files", (role, paths) => {
   for (const path of paths.split(" ")) expect(testRoleOf(path, "node app.js && node ./check.mjs"), path).toBe(role);
 });
@@ -22,6 +27,8 @@ test.each([
   ["Cargo.toml", (name, flag) => `[package]\nname = "${name}"\n${flag === "old" ? "" : "autotests = false\n"}`],
   ["setup.cfg", (name, option) => `[tool:pytest]\naddopts = ${option}\n\n[metadata]\nname = ${name}\n`],
   ["Makefile", (build, test) => `test: build\n\t${test}\n\nbuild:\n\t${build}\n`],
+  ["justfile", (build, test) => `test:\n  ${test}\n\nbuild:\n  ${build}\n`],
+  ["deno.json", (version, test) => `${JSON.stringify({ version, tasks: { test } }, null, 2)}\n`],
   ["go.mod", (version, fork) => `require a ${version}\nreplace a => ./${fork}\n`],
 ])("%s gets its old tests back, and keeps the new product", (path, text) => {
   expect(withOldTests(path, text("old", "old"), text("new", "new"))).toBe(text("new", "old"));

@@ -13,12 +13,12 @@ interface Format {
 }
 
 const JSON_FORMAT: Format = { parse: JSON.parse, stringify: (value) => JSON.stringify(value, null, 2) };
-const PACKAGE_KEYS = ["scripts", "jest", "mocha", "c8", "nyc"];
+const PACKAGE_KEYS = ["scripts", "jest", "mocha", "c8", "nyc", "ava", "tap"];
 const PYPROJECT_KEYS = ["tool.pytest", "tool.coverage", "tool.tox", "project.entry-points.pytest11"];
 const CARGO_KEYS = ["package.autotests", "lib.test", "lib.doctest", "lib.harness", "test", "profile.test"];
 
-/** `test: build` or `check-all:`, with the recipe under it. */
-const MAKE_RULE = /^([\w-]*(?:test|check|verify)[\w-]*) *:(?!=).*(?:\r?\n\t.*)*/gm;
+/** `test: build` or `check-all:`, with the recipe under it. A justfile indents that with spaces. */
+const MAKE_RULE = /^([\w-]*(?:test|check|verify)[\w-]*) *:(?!=).*(?:\r?\n[\t ].*)*/gm;
 /** `[tool:pytest]`, up to the next section. */
 const INI_SECTION = /^\[(tool:pytest|coverage:\w+)\].*(?:\r?\n(?!\[).*)*/gm;
 /** `replace a => b`, or a block of them. */
@@ -30,6 +30,8 @@ const restoreMakefile = unlessNew((before, after) =>
 
 const RESTORERS = new Map<string, Restorer>([
   ["package.json", unlessNew((before, after) => restoreKeys(before, after, JSON_FORMAT, PACKAGE_KEYS))],
+  ["composer.json", unlessNew((before, after) => restoreKeys(before, after, JSON_FORMAT, ["scripts"]))],
+  ["deno.json", unlessNew((before, after) => restoreKeys(before, after, JSON_FORMAT, ["tasks", "test"]))],
   ["pyproject.toml", (before = "", after) => restoreKeys(before, after, toml, PYPROJECT_KEYS)],
   ["Cargo.toml", unlessNew((before, after) => restoreKeys(before, after, toml, CARGO_KEYS))],
   ["setup.cfg", (before = "", after) => restoreParts(before, after, matching(INI_SECTION))],
@@ -37,6 +39,8 @@ const RESTORERS = new Map<string, Restorer>([
   ["Makefile", restoreMakefile],
   ["makefile", restoreMakefile],
   ["GNUmakefile", restoreMakefile],
+  ["justfile", restoreMakefile],
+  ["Justfile", restoreMakefile],
 ]);
 
 const restoreRust = unlessNew((before, after) => {

@@ -2,12 +2,12 @@
 import { basename, normalize } from "node:path";
 import { restorerOf } from "./mixed-files.ts";
 
-/** test/, __snapshots__/, testdata/, integration-tests/ */
+/** test/, __snapshots__/, testdata/, integration-tests/, Shop.Tests/ */
 const TEST_FOLDER =
-  /(?:^|\/)(?:(?:\w+[-_])?tests?|specs?|e2e|test[-_]?(?:data|utils|helpers)|fixtures|goldens?|snapshots|__(?:tests|mocks|snapshots|fixtures)__)\//i;
-/** sum.test.ts, sum_test.go, test_sum.py, test-sum.js, tests.rs, sum.snap */
+  /(?:^|\/)(?:(?:[\w.]+[-_.])?tests?|specs?|e2e|test[-_]?(?:data|utils|helpers)|fixtures|goldens?|snapshots|__(?:tests|mocks|snapshots|fixtures)__)\//i;
+/** sum.test.ts, sum_test.go, test_sum.py, test-sum.js, tests.rs, sum.snap, SumTest.java */
 const TEST_NAME =
-  /[._-]test\.\w+$|[._]spec\.\w+$|\.test-d\.ts$|^test[_-].*\.(?:py|[cm]?[jt]s|sh)$|^tests?\.\w+$|\.(?:snap|golden)$/;
+  /[._-]test\.\w+$|[._]spec\.\w+$|\.test-d\.ts$|^test[_-].*\.(?:py|[cm]?[jt]s|sh)$|^tests?\.\w+$|\.(?:snap|golden)$|\wTests?\.(?:java|kt|scala|cs|php|swift)$/;
 /** Under src/, a folder of this name is as likely to be the product. */
 const PRODUCT_FOLDER = /(?:^|\/)src\/(?:.*\/)?(?:specs?|snapshots)\//;
 /** check.mjs, run_tests.sh, verify-output.py */
@@ -25,6 +25,8 @@ const SETTINGS = [
   // `python -m` would find these before the runner.
   /^(?:_?pytest|unittest|pluggy)(?:\.py$|\/)/,
   /(?:^|\/)(?:go\.work|\.cargo\/config(?:\.toml)?|\.config\/nextest\.toml)$/,
+  // Those of runners that leave no report, where nothing else would show that tests were left out.
+  /(?:^|\/)(?:(?:ava|playwright|cypress)\.config\.\w+|karma\.conf\.\w+|\.taprc|bunfig\.toml|\.rspec|phpunit\.xml(?:\.dist)?)$/,
 ];
 
 /**
