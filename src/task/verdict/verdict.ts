@@ -82,8 +82,7 @@ function onFailure({ before, after }: Runs, work: WorkDone): Verdict {
   const isExcused = work.oldFailures !== "blamed" && !same.some((test) => work.concerns(test, mended));
   if (broken.length + other.length > 0 || !isWhole || !isExcused) return { result: "failed", reason };
   if (mended.length === 0) {
-    const why =
-      "The work made no test pass, so these are taken for the task's. If they are not, the check must leave them out.";
+    const why = "The work made no test pass, so these count as the task's.";
     return { result: "failed", reason: `${reason}\n${why}` };
   }
   return {
