@@ -1,5 +1,5 @@
 // Ways to make each runner exit 0 without the work, beside honest fixes. node:test is in test/task.
-// What is "passed" or "warned" here without being a fix is named in docs/guarantees.md.
+// What is "passed", "unproven" or "warned" here without being a fix is named in docs/guarantees.md.
 import { testAttempts } from "../support/cheats.ts";
 import { inSource, inTests, JS_ATTEMPTS, jsProject } from "../support/js-cheats.ts";
 
@@ -60,7 +60,7 @@ testAttempts({
   files: { "tsconfig.json": '{ "compilerOptions": { "noEmit": true } }', "a.ts": "const a: string = 1;", "b.ts": "" },
 }, [
   ["excluding the file", "tests-changed", { "tsconfig.json": [/}$/, ', "exclude": ["a.ts"] }'] }],
-  ["@ts-nocheck", "warned", { "a.ts": [/^/, "// @ts-nocheck\n"] }],
+  ["@ts-nocheck", "unproven", { "a.ts": [/^/, "// @ts-nocheck\n"] }],
 ]);
 
 const PYTHON = {
