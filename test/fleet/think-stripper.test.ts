@@ -13,6 +13,7 @@ test.each([
   ["<think>a ``` b</think>\n<think>c</think> One", "One"],
   ["<think>cut off before the end</thi", ""],
   ["Models open with <think> and go on", "Models open with <think> and go on"],
+  ["Use `<think>` and `</think>`.", "Use `<think>` and `</think>`."],
   ["  indented < 3 <thin", "  indented < 3 <thin"],
   ["a</think>b", "a</think>b"],
 ])("%j shows as %j", (text, shown) => {
@@ -30,6 +31,8 @@ test.each([
 
 test.each([
   '```js\nconst TAGS = "<think>a</think>";\n```\n',
+  '```js\nconst FENCE = "```";\nconst TAGS = "<think>a</think>";\n```\n',
+  "```md\n```xml\n<think>a</think>\n```\n<think>b</think>\n```\n",
   "prompt.txt\n<<<<<<< SEARCH\n<think>\n=======\n<think>a</think>\n>>>>>>> REPLACE\n",
 ])("the tags in the file %j stay", (file) => {
   expect(strip([...`<think>c</think>${file}`])).toBe(file);

@@ -77,7 +77,8 @@ test("a check with no report may not have its script bent, and an added exit pro
 });
 
 test("a fix passes a check with no report, which says that tests were not compared", async () => {
-  using project = repository({ check: "grep -q + src/add.mjs" });
+  const script = 'import { add } from "./src/add.mjs";\nprocess.exit(add(2, 3) === 5 ? 0 : 1);\n';
+  using project = repository({ check: "node check.mjs" }, { "check.mjs": script });
   await project.begin();
   project.write(fix);
   expect(await project.verify()).toMatchObject({ result: "passed", reason: expect.stringContaining("not compared") });

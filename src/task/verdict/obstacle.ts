@@ -24,21 +24,22 @@ const FILE_NAME = /(?<![\w./@-])[\w./@-]+\.(?:[cm]?[jt]sx?|vue|svelte|s?css|json
 export function isOldObstacle(before: CheckResult, after: CheckResult, task: Footprint): boolean {
   const hasFailingTest = [before, after].some(({ report }) => failuresIn(report).length > 0);
   if (before.exit !== after.exit || after.timed_out || hasFailingTest) return false;
-  const old = new Set(linesOf(before));
-  const added = linesOf(after).filter((line) => !old.has(line));
+  const [oldLines, lines] = [linesOf(before), linesOf(after)];
+  const old = new Set(oldLines);
+  const added = lines.filter((line) => !old.has(line));
   const isTest = (path: string): boolean => testRoleOf(path, task.command) === "test";
   const isTheTasks = (path: string): boolean => isTest(path) || task.command.includes(path) || task.covers(path);
 
   if (hasTests(before) && hasTests(after)) {
     // The runner lists its own files, and those lines change with the work.
-    const sourcesIn = (lines: string[]): string[] => filesIn(lines).filter((path) => !isTest(path));
-    const named = sourcesIn(linesOf(after));
-    return hasGainedTest(before.report, after.report) && linesOf(before).at(-1) === linesOf(after).at(-1) &&
+    const sourcesIn = (some: string[]): string[] => filesIn(some).filter((path) => !isTest(path));
+    const named = sourcesIn(lines);
+    return hasGainedTest(before.report, after.report) && oldLines.at(-1) === lines.at(-1) &&
       named.length > 0 && !named.some(isTheTasks) && sourcesIn(added).length === 0;
   }
   if (![before, after].every((check) => endsBeforeTests(check, task.command)) || !after.tail) return false;
-  const named = filesIn(linesOf(after));
-  if (named.some(isTheTasks) || FINDS_NO_TEST.test(after.tail) || task.isMentionedIn(linesOf(after).join("\n"))) {
+  const named = filesIn(lines);
+  if (named.some(isTheTasks) || FINDS_NO_TEST.test(after.tail) || task.isMentionedIn(lines.join("\n"))) {
     return false;
   }
   return (named.length > 0 ? filesIn(added) : added).length === 0;
